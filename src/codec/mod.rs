@@ -1,0 +1,1 @@
+//! Bit streams and delta codecs over 32-bit words.

@@ -1,0 +1,1 @@
+//! World state as blocks of 32-bit words.
