@@ -1,0 +1,44 @@
+//! `cargo xtask test`: runs the checks of the chosen parts, goes on after a failure, and ends with a summary.
+//!
+//! Each language's file holds its checks. They get their tools from `Tools` and write only build output.
+
+mod cpp;
+mod csharp;
+mod report;
+mod rust;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+use self::report::Report;
+use crate::tools::Tools;
+
+type Part = fn(&Tools, &mut Report);
+
+const PARTS: [(&str, Part); 4] =
+    [("lint", lint), ("rust", rust::test), ("cpp", cpp::test), ("csharp", csharp::test)];
+
+pub(crate) fn run(tools: &Tools, chosen: &[OsString]) -> Result<ExitCode> {
+    if let Some(unknown) = chosen.iter().find(|name| PARTS.iter().all(|(part, _)| name != part)) {
+        let names = PARTS.map(|(name, _)| name).join(", ");
+        bail!("there is no part `{}`; the parts are {names}", unknown.display());
+    }
+    let under_ci = env::var("CI").is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
+    let mut report = Report::new(under_ci);
+    for (name, part) in PARTS {
+        if chosen.is_empty() || chosen.iter().any(|choice| choice == name) {
+            part(tools, &mut report);
+        }
+    }
+    print!("\n{report}");
+    Ok(if report.failed() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn lint(tools: &Tools, report: &mut Report) {
+    rust::lint(report);
+    cpp::lint(tools, report);
+    csharp::lint(tools, report);
+}
