@@ -7,7 +7,7 @@ using System.Reflection;
 namespace Tickstone.TestRunner
 {
     /// <summary>
-    /// Runs NUnit 2.6 tests on .NET, where NUnit 2.6's own runner cannot start.
+    /// Runs NUnit 2.6 tests on .NET, where NUnit 2.6's own runner cannot start, and on Mono.
     /// It knows [Test], [TestCase], [SetUp] and [TearDown].
     /// </summary>
     internal static class Program
@@ -21,7 +21,7 @@ namespace Tickstone.TestRunner
             }
 
             string filter = arguments.ElementAtOrDefault(1) ?? "";
-            int passed = 0, failed = 0;
+            int passed = 0, failed = 0, skipped = 0;
             foreach (Type fixture in Assembly.LoadFrom(Path.GetFullPath(arguments[0])).GetExportedTypes().Where(type => !type.IsAbstract))
             {
                 foreach ((MethodInfo method, object?[] values) in Cases(fixture))
@@ -37,6 +37,11 @@ namespace Tickstone.TestRunner
                         Run(fixture, method, values);
                         passed++;
                     }
+                    catch (TargetInvocationException skip) when (skip.InnerException?.GetType().Name == "IgnoreException")
+                    {
+                        Console.WriteLine($"skipped: {name}: {skip.InnerException.Message}");
+                        skipped++;
+                    }
                     catch (TargetInvocationException failure)
                     {
                         Console.WriteLine($"FAILED {name}\n{failure.InnerException}\n");
@@ -45,7 +50,7 @@ namespace Tickstone.TestRunner
                 }
             }
 
-            Console.WriteLine($"{passed} passed, {failed} failed");
+            Console.WriteLine($"{passed} passed, {failed} failed, {skipped} skipped");
             return failed == 0 && passed > 0 ? 0 : 1;
         }
 
