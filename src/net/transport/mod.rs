@@ -1,1 +1,56 @@
 //! Encrypted connections over datagrams.
+//!
+//! This module owns everything below replication: admission, encryption, acks, congestion and messages. It
+//! knows nothing of worlds. Only [`UdpDriver`] touches a socket, and nothing reads a clock: every `now` is
+//! the time since an origin of the caller's choice.
+//!
+//! A frame passes through a [`ServerEndpoint`] or a [`ClientEndpoint`] like this:
+//!
+//! 1. `handle_datagram` for each datagram that came in. It may return a [`Payload`], which the caller
+//!    acknowledges once it has decoded and kept it.
+//! 2. `poll_event`, then each [`Connection`]'s `poll_message` and `poll_delivery`.
+//! 3. Each connection's `send_message` and `send_payload`.
+//! 4. `poll_transmit`, which runs the timers and appends encrypted [`Datagrams`] for a [`UdpDriver`], a
+//!    [`LinkSimulator`] or any other carrier.
+//!
+//! renetcode2 checks tokens, proves addresses and seals packets. Its connections end with the handshake:
+//! `cipher` carries on with keys of the session's own, so that a packet's nonce is also its sequence number,
+//! and so that a session can outlive its address.
+
+mod cipher;
+mod client;
+mod config;
+mod connection;
+mod datagram;
+mod disconnect;
+mod handshake;
+mod server;
+mod simulator;
+mod token;
+mod udp;
+mod wire;
+
+pub use client::{ClientEndpoint, ClientEvent, ClientState};
+pub use config::{Admission, ClientConfig, Credentials, Limits, ServerConfig};
+pub use connection::{Channel, Connection, ConnectionStats, Delivery, Payload};
+pub use datagram::{Address, Datagrams};
+pub use disconnect::{Disconnect, DisconnectKind};
+pub use server::{JoinRequest, RequestId, ServerEndpoint, ServerEvent};
+pub use simulator::{LinkConditions, LinkSimulator};
+pub use token::{ConnectToken, TokenKey, TokenOptions};
+pub use udp::UdpDriver;
+
+/// Names a player across connections. It is never zero.
+pub type ClientId = u64;
+
+/// Numbers the payloads that one connection sends, from zero.
+pub type PayloadId = u64;
+
+/// The longest datagram, after encryption.
+pub const MAX_DATAGRAM_BYTES: usize = 1200;
+
+/// The longest payload of one packet.
+pub const MAX_PAYLOAD_BYTES: usize = cipher::MAX_PLAIN_BYTES - 1;
+
+/// The longest message: 1 MiB, and room for the caller's own header.
+pub const MAX_MESSAGE_BYTES: usize = (1 << 20) + 256;
