@@ -137,6 +137,15 @@ fn a_kicked_client_gets_its_last_message_and_the_reason() {
 }
 
 #[test]
+fn a_leaving_clients_last_message_is_read() {
+    let mut network = Network::pair(link(30, 0.0));
+    network.uplink(0).send_message(Channel::Reliable, b"good game").unwrap();
+    network.peers[0].endpoint.disconnect("");
+    network.run_until(1, |network| network.server_ending(1).is_some());
+    assert_eq!(network.peers[0].at_server.reliable, [b"good game"]);
+}
+
+#[test]
 fn a_closing_server_tells_its_clients_and_latecomers() {
     let mut network = Network::pair(rough_link(0.3));
     network.server.close("maintenance");

@@ -69,6 +69,11 @@ pub struct Peer {
 }
 
 impl Peer {
+    pub fn set_link(&mut self, conditions: LinkConditions) {
+        self.up.set_conditions(conditions).unwrap();
+        self.down.set_conditions(conditions).unwrap();
+    }
+
     pub fn ending(&self) -> Option<&Disconnect> {
         match self.events.last() {
             Some(ClientEvent::Disconnected(reason)) => Some(reason),
@@ -217,6 +222,12 @@ impl Network {
             }
         }
         while let Some(event) = self.server.poll_event() {
+            if let ServerEvent::Disconnected { client, .. } = event
+                && let Some(connection) = self.server.departed_connection_mut(client)
+                && let Some(peer) = self.peers.iter_mut().find(|peer| peer.endpoint.id() == client)
+            {
+                peer.at_server.drain(connection);
+            }
             if let (ServerEvent::Requested(request), true) = (&event, self.accepts_everyone) {
                 // A server that has filled up tells the client so.
                 let _ = self.server.accept(request.id, b"");

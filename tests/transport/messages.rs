@@ -142,3 +142,19 @@ fn a_packet_with_an_ack_has_four_bytes_of_header() {
     assert_eq!(after.packets_sent - before.packets_sent, 100);
     assert_eq!(after.bytes_sent - before.bytes_sent, 100 * (10 + 4));
 }
+
+#[test]
+fn a_payload_that_overtakes_a_fenced_message_says_so() {
+    let mut network = Network::pair(link(20, 0.0));
+    network.peers[0].set_link(link(20, 1.0));
+    network.downlink(0).send_message(Channel::Reliable, b"about 7").unwrap();
+    network.downlink(0).raise_fence(7);
+    network.step();
+    network.peers[0].set_link(link(20, 0.0));
+    network.downlink(0).send_payload(&[0; MAX_PAYLOAD_BYTES]).unwrap();
+    network.run_until(1, |network| !network.peers[0].at_client.payloads.is_empty());
+    let (fenced, other) = (network.uplink(0).fence(7), network.uplink(0).fence(8));
+    assert!(!network.uplink(0).has_reached(fenced) && network.uplink(0).has_reached(other));
+    network.run_until(2, |network| network.uplink(0).has_reached(fenced));
+    assert_eq!(network.peers[0].at_client.reliable, [b"about 7"]);
+}

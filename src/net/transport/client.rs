@@ -14,7 +14,7 @@ use crate::Result;
 use crate::error::error;
 
 /// After this much silence the client's address may have changed, so its packets name their session.
-const LABEL_AFTER: Duration = Duration::from_millis(700);
+const LABEL_AFTER: Duration = Duration::from_millis(200);
 
 /// A leaving client does not wait for an answer, so it says so several times.
 const FAREWELLS: usize = 3;

@@ -32,7 +32,7 @@ mod wire;
 
 pub use client::{ClientEndpoint, ClientEvent, ClientState};
 pub use config::{Admission, ClientConfig, Credentials, Limits, ServerConfig};
-pub use connection::{Channel, Connection, ConnectionStats, Delivery, Payload};
+pub use connection::{Channel, Connection, ConnectionStats, Delivery, Fence, Payload};
 pub use datagram::{Address, Datagrams};
 pub use disconnect::{Disconnect, DisconnectKind};
 pub use server::{JoinRequest, RequestId, ServerEndpoint, ServerEvent};
@@ -50,7 +50,7 @@ pub type PayloadId = u64;
 pub const MAX_DATAGRAM_BYTES: usize = 1200;
 
 /// The longest payload of one packet.
-pub const MAX_PAYLOAD_BYTES: usize = cipher::MAX_PLAIN_BYTES - 1;
+pub const MAX_PAYLOAD_BYTES: usize = cipher::MAX_PLAIN_BYTES - connection::PAYLOAD_OVERHEAD;
 
 /// The longest message: 1 MiB, and room for the caller's own header.
 pub const MAX_MESSAGE_BYTES: usize = (1 << 20) + 256;

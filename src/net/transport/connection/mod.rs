@@ -5,6 +5,7 @@
 //! write its own (`transmit`), and turns what `liveness` says into events.
 
 mod congestion;
+mod fence;
 mod inbox;
 mod liveness;
 mod packet;
@@ -16,10 +17,15 @@ mod sent;
 mod transmit;
 mod unreliable;
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::congestion::{Bucket, Congestion};
+pub use self::fence::Fence;
+use self::fence::Fences;
 use self::inbox::Inbox;
 pub(super) use self::liveness::Change;
 use self::liveness::Liveness;
@@ -29,14 +35,19 @@ use self::reliable::{ReliableReceiver, ReliableSender};
 use self::rtt::Rtt;
 use self::sent::Sent;
 use self::unreliable::{UnreliableReceiver, UnreliableSender};
-use super::cipher::{Cipher, Route};
+use super::cipher::{Cipher, MAX_SEQUENCE, Route};
 use super::datagram::CARRIER_OVERHEAD;
-use super::{Address, ClientId, Limits, MAX_MESSAGE_BYTES, MAX_PAYLOAD_BYTES, PayloadId};
+use super::{
+    Address, ClientId, Disconnect, DisconnectKind, Limits, MAX_MESSAGE_BYTES, MAX_PAYLOAD_BYTES, PayloadId,
+};
 use crate::Result;
 use crate::error::ensure;
 
 /// About what a packet costs on the wire besides its payload.
 const PACKET_OVERHEAD: usize = CARRIER_OVERHEAD + 20;
+
+/// The most that a packet must hold besides its payload: the flags and a fence.
+pub(super) const PAYLOAD_OVERHEAD: usize = 1 + packet::FENCE_BYTES;
 
 /// How a message travels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -119,6 +130,8 @@ pub struct Connection {
     reliable_in: ReliableReceiver,
     unreliable_out: UnreliableSender,
     unreliable_in: UnreliableReceiver,
+    fences_out: Fences,
+    fences_in: Fences,
     /// The payloads that wait for `transmit`, of which the last is `next_payload - 1`.
     payloads: Inbox,
     payloads_waiting: usize,
@@ -153,6 +166,8 @@ impl Connection {
             reliable_in: ReliableReceiver::default(),
             unreliable_out: UnreliableSender::default(),
             unreliable_in: UnreliableReceiver::default(),
+            fences_out: Fences::default(),
+            fences_in: Fences::default(),
             payloads: Inbox::default(),
             payloads_waiting: 0,
             next_payload: 0,
@@ -286,6 +301,12 @@ impl Connection {
     /// The next change in whether the other side is there.
     pub(super) fn poll_change(&mut self, now: Duration) -> Option<Change> {
         self.now = self.now.max(now);
+        // The margin is more than one frame can send.
+        if self.sent.next_sequence() > MAX_SEQUENCE - u64::from(u32::MAX) {
+            let reason =
+                Disconnect::new(DisconnectKind::TimedOut, "the session has used up its packet numbers");
+            return Some(Change::Ended(reason));
+        }
         self.liveness.poll(self.now)
     }
 

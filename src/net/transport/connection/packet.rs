@@ -30,11 +30,15 @@ pub const END_OF_FRAMES: u8 = 0;
 const SEGMENT: u8 = 1;
 const WHOLE: u8 = 2;
 const FRAGMENT: u8 = 3;
+const FENCE: u8 = 4;
 
 /// The most bytes of a frame that are not its contents.
 pub const SEGMENT_OVERHEAD: usize = 5;
 pub const WHOLE_OVERHEAD: usize = 3;
 pub const FRAGMENT_OVERHEAD: usize = 9;
+
+/// A fence's frame, and the mark that ends the frames.
+pub const FENCE_BYTES: usize = 10;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Ack<'a> {
@@ -54,6 +58,8 @@ pub enum Frame<'a> {
     Whole(&'a [u8]),
     /// A piece of a long unreliable message.
     Fragment(Fragment<'a>),
+    /// The payload was sent after messages in these groups, which end at this place in the reliable stream.
+    Fence { groups: u32, end: u32 },
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -70,6 +76,10 @@ impl<'a> Frame<'a> {
             Self::Segment { number, bytes } => (SEGMENT, &[number], bytes),
             Self::Whole(bytes) => (WHOLE, &[], bytes),
             Self::Fragment(piece) => (FRAGMENT, &[piece.message, piece.index, piece.count], piece.bytes),
+            Self::Fence { groups, end } => {
+                out.push(FENCE);
+                return out.extend([groups, end].into_iter().flat_map(u32::to_le_bytes));
+            }
         };
         out.push(tag);
         out.extend(fields.iter().flat_map(|field| field.to_le_bytes()));
@@ -91,6 +101,7 @@ impl<'a> Frame<'a> {
                 count: reader.u16()?,
                 bytes: reader.prefixed()?,
             }),
+            FENCE => Self::Fence { groups: reader.u32()?, end: reader.u32()? },
             tag => return Err(error!(Corrupt, "a frame has the unknown tag {tag}")),
         }))
     }

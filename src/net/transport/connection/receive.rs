@@ -114,6 +114,7 @@ impl Connection {
                 Frame::Segment { number, bytes } => taken &= self.reliable_in.receive(number, bytes)?,
                 Frame::Whole(message) => self.unreliable_in.receive_whole(message),
                 Frame::Fragment(fragment) => self.unreliable_in.receive_fragment(sequence, fragment)?,
+                Frame::Fence { groups, end } => self.fences_in.note(groups, end, self.reliable_in.received),
             }
         }
         Ok(taken)

@@ -1,6 +1,7 @@
 //! The reliable channel: one stream of length-prefixed messages, cut into numbered segments.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use super::inbox::Inbox;
 use super::packet::{Frame, SEGMENT_OVERHEAD};
@@ -37,6 +38,11 @@ pub struct ReliableSender {
 impl ReliableSender {
     pub fn queued_bytes(&self) -> usize {
         self.stream.len()
+    }
+
+    /// The part of the stream that is queued. All before it has been acknowledged.
+    pub fn queued(&self) -> Range<u64> {
+        self.stream_offset..self.stream_offset + self.stream.len() as u64
     }
 
     /// The new bytes that could be sent now.
@@ -100,6 +106,8 @@ impl ReliableSender {
 #[derive(Default)]
 pub struct ReliableReceiver {
     pub inbox: Inbox,
+    /// How much of the stream has reached the inbox.
+    pub received: u64,
     next: u16,
     /// The segments from `next` on. An empty one has not arrived.
     early: VecDeque<Vec<u8>>,
@@ -123,6 +131,7 @@ impl ReliableReceiver {
         }
         while let Some(mut segment) = self.early.pop_front_if(|segment| !segment.is_empty()) {
             self.next = self.next.wrapping_add(1);
+            self.received += segment.len() as u64;
             self.inbox.extend_stream(&segment)?;
             segment.clear();
             self.spare.push(segment);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::packet::{self, END_OF_FRAMES};
+use super::packet::{self, END_OF_FRAMES, FENCE_BYTES};
 use super::sent::SentPacket;
 use super::{Connection, Delivery};
 use crate::net::transport::cipher::{MAX_PLAIN_BYTES, Route};
@@ -92,18 +92,25 @@ impl Connection {
             let frames = self.reliable_out.sendable_bytes() + self.unreliable_out.queue.unread_bytes() * 2;
             self.reliable_out.lost_segments() == 0
                 && self.plain[0] & packet::PING == 0
-                && self.plain.len() + frames + FRAMES_OVERHEAD + payload.len() <= MAX_PLAIN_BYTES
+                && self.plain.len() + frames + FRAMES_OVERHEAD + FENCE_BYTES + payload.len()
+                    <= MAX_PLAIN_BYTES
         })
     }
 
     fn transmit_payloads(&mut self, with_messages: bool, out: &mut Datagrams) {
-        while let Some(length) = self.payloads.peek().map(<[u8]>::len) {
+        let fence = self.fences_out.frame(self.reliable_out.queued().start);
+        let fence_bytes = if fence.is_some() { FENCE_BYTES } else { 0 };
+        while let Some(length) = self.payloads.peek().map(|payload| payload.len() + fence_bytes) {
             if self.plain.len() + length > MAX_PLAIN_BYTES || self.plain[0] & packet::PING != 0 {
                 self.finish_packet(None, None, out);
             }
             let mut segment = None;
             if with_messages && self.messages_fit_beside_payload() {
                 segment = self.write_frames(MAX_PLAIN_BYTES - length - 1);
+            }
+            if let Some(fence) = fence {
+                self.plain[0] |= packet::MESSAGES;
+                fence.write(&mut self.plain);
             }
             if self.plain[0] & packet::MESSAGES != 0 {
                 self.plain.push(END_OF_FRAMES);

@@ -98,6 +98,14 @@ impl ServerEndpoint {
         Some(&mut self.sessions[*self.by_client.get(&client)?].connection)
     }
 
+    /// The connection of a client that has just gone, for its last messages and figures. It is there until the
+    /// next `poll_transmit`.
+    pub fn departed_connection_mut(&mut self, client: ClientId) -> Option<&mut Connection> {
+        let session =
+            self.sessions.iter_mut().rfind(|session| session.departed && session.client == client)?;
+        Some(&mut session.connection)
+    }
+
     /// The accepted clients, in the order in which their connections opened.
     pub fn clients(&self) -> impl Iterator<Item = ClientId> {
         self.sessions.iter().filter(|session| session.stage == Stage::Accepted).map(|session| session.client)
@@ -218,6 +226,7 @@ impl ServerEndpoint {
         }
         if self.by_client.get(&session.client) == Some(&index) {
             self.by_client.remove(&session.client);
+            session.departed = true;
             self.events
                 .push_back(ServerEvent::Disconnected { client: session.client, reason: reason.clone() });
         }

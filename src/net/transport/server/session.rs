@@ -36,6 +36,8 @@ pub struct Session {
     pub connection: Connection,
     pub stage: Stage,
     pub opened: Duration,
+    /// It was the client's connection until it ended, and its last messages can still be read.
+    pub departed: bool,
     candidate: Option<Candidate>,
 }
 
@@ -47,7 +49,16 @@ impl Session {
         connection: Connection,
         now: Duration,
     ) -> Self {
-        Self { id, client, token_data, connection, stage: Stage::AwaitingHello, opened: now, candidate: None }
+        Self {
+            id,
+            client,
+            token_data,
+            connection,
+            stage: Stage::AwaitingHello,
+            opened: now,
+            departed: false,
+            candidate: None,
+        }
     }
 
     pub fn has_ended(&self) -> bool {
