@@ -1,0 +1,37 @@
+//! The `tickstone` tool. Each subcommand has a module, which returns the text to print.
+
+mod token;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Tools for games that are built on Tickstone.
+#[derive(Parser)]
+#[command(name = "tickstone", version)]
+enum Command {
+    /// Make keys and connect tokens
+    Token(token::Arguments),
+}
+
+fn run(command: Command) -> Result<()> {
+    let output = match command {
+        Command::Token(arguments) => token::run(arguments)?,
+    };
+    match writeln!(io::stdout(), "{output}") {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Command::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
