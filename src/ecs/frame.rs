@@ -1,0 +1,270 @@
+//! The resumable frame: some fixed ticks, then one `Update`, with a stop wherever the host is needed.
+
+use std::collections::VecDeque;
+use std::panic::{self, AssertUnwindSafe};
+
+use super::module::Hook;
+use super::{TickTime, World};
+use crate::Result;
+use crate::error::ensure;
+
+/// A frame this close to a whole tick runs it, so that frames of exactly one tick never run none and then two.
+const TICK_TOLERANCE: f64 = 1e-4;
+const FRAMES_PER_TRIM: u64 = 64;
+
+/// When a system runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Once for each fixed tick: the simulation.
+    #[default]
+    FixedUpdate,
+    /// Once for each frame, after its ticks: the presentation.
+    Update,
+}
+
+/// What the host is asked to do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+#[repr(u32)]
+pub enum StepKind {
+    /// Run [`World::due_systems`], which may run together.
+    Systems = 1,
+}
+
+impl StepKind {
+    pub(crate) const ALL: &[Self] = &[Self::Systems];
+}
+
+/// A point at which a frame waits for the host.
+#[derive(Debug, Clone, Copy)]
+pub struct Step {
+    kind: StepKind,
+    /// The step's items, for the C ABI. They stay in place until the frame goes on.
+    pub(crate) items: *const u8,
+    pub(crate) count: usize,
+}
+
+impl Step {
+    pub(crate) fn new<T>(kind: StepKind, items: &[T]) -> Self {
+        Self { kind, items: items.as_ptr().cast(), count: items.len() }
+    }
+
+    /// What the host is asked to do.
+    pub fn kind(&self) -> StepKind {
+        self.kind
+    }
+}
+
+/// One run of a phase's systems.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Pass {
+    pub(crate) phase: Phase,
+    pub(crate) tick: u64,
+    /// The flags of its [`TickTime`].
+    pub(crate) flags: u32,
+}
+
+/// Where a frame will go on.
+#[derive(Debug, Clone, Copy, Default)]
+enum Position {
+    #[default]
+    Idle,
+    /// The hook, and how many modules have finished it.
+    Modules(Hook, usize),
+    /// The pass, and its next stage.
+    Systems(Pass, usize),
+}
+
+#[derive(Default)]
+pub(crate) struct Frame {
+    position: Position,
+    /// Whether `next_step` is on the stack.
+    is_running: bool,
+    /// The passes that have yet to start.
+    pub(crate) passes: VecDeque<Pass>,
+    /// The length of the frame in seconds.
+    pub(crate) elapsed: f64,
+    /// The number of ticks, when the host chose it and not the time.
+    pub(crate) exact_ticks: Option<u32>,
+    /// The time that no tick has used up, in ticks.
+    pub(crate) fraction: f64,
+    pub(crate) dropped_ticks: u64,
+    wanted_steps: u64,
+    count: u64,
+}
+
+impl World {
+    /// Runs a frame of `elapsed` seconds: as many fixed ticks as have come due, then `Update`.
+    ///
+    /// Steps for a host are passed over. An error from a system is returned once the frame has finished.
+    pub fn update(&mut self, elapsed: f64) -> Result<()> {
+        self.begin_frame(elapsed)?;
+        self.finish_frame()
+    }
+
+    /// Runs a frame of exactly one fixed tick, like [`World::update`].
+    pub fn tick(&mut self) -> Result<()> {
+        self.begin_ticks(1)?;
+        self.finish_frame()
+    }
+
+    fn finish_frame(&mut self) -> Result<()> {
+        let mut outcome = Ok(());
+        while self.is_in_frame() {
+            self.ensure_no_open_query("go on with a frame")?;
+            outcome = outcome.and(self.next_step().map(drop));
+        }
+        outcome
+    }
+
+    /// Starts a frame of `elapsed` seconds. Call [`World::next_step`] until it returns `None`.
+    pub fn begin_frame(&mut self, elapsed: f64) -> Result<()> {
+        let is_valid = elapsed.is_finite() && elapsed >= 0.0;
+        ensure!(
+            is_valid,
+            InvalidArgument,
+            "the elapsed time is {elapsed}, but must be finite and not negative"
+        );
+        self.begin(elapsed, None)
+    }
+
+    /// Starts a frame of exactly `count` fixed ticks, whatever the cap on catching up.
+    pub fn begin_ticks(&mut self, count: u32) -> Result<()> {
+        const MAX: u32 = 1 << 20;
+        ensure!(count <= MAX, LimitReached, "a frame runs at most {MAX} ticks, not {count}");
+        self.begin(f64::from(count) / f64::from(self.options.tick_rate), Some(count))
+    }
+
+    fn begin(&mut self, elapsed: f64, exact_ticks: Option<u32>) -> Result<()> {
+        self.ensure_between_frames("start a frame")?;
+        self.check_references()?;
+        self.schedule.plan();
+        let frame = &mut self.frame;
+        (frame.elapsed, frame.exact_ticks) = (elapsed, exact_ticks);
+        frame.position = Position::Modules(Hook::FrameStart, 0);
+        Ok(())
+    }
+
+    /// Whether a frame has begun and not finished.
+    pub fn is_in_frame(&self) -> bool {
+        !matches!(self.frame.position, Position::Idle)
+    }
+
+    pub(crate) fn ensure_between_frames(&self, action: &str) -> Result<()> {
+        ensure!(
+            !self.is_in_frame(),
+            InvalidState,
+            "cannot {action} during a frame; run its remaining steps first"
+        );
+        self.ensure_no_open_query(action)
+    }
+
+    /// Chooses whether frames stop for a kind of step. They always stop for the host's systems.
+    pub fn want_steps(&mut self, kind: StepKind, wanted: bool) {
+        let bit = 1 << kind as u32;
+        self.frame.wanted_steps = self.frame.wanted_steps & !bit | if wanted { bit } else { 0 };
+    }
+
+    /// Whether frames stop for a kind of step.
+    pub fn wants_steps(&self, kind: StepKind) -> bool {
+        kind == StepKind::Systems || self.frame.wanted_steps >> kind as u32 & 1 != 0
+    }
+
+    /// Runs the frame until it needs the host, or to its end, which returns `None`.
+    ///
+    /// After an error from a system or a module the frame is still under way, and the next call goes on with it.
+    pub fn next_step(&mut self) -> Result<Option<Step>> {
+        ensure!(self.is_in_frame(), InvalidState, "no frame is under way; begin one first");
+        ensure!(!self.frame.is_running, InvalidState, "a system cannot run the steps of its own frame");
+        self.ensure_no_open_query("go on with a frame")?;
+        self.frame.is_running = true;
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run_to_step()));
+        self.frame.is_running = false;
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+
+    fn run_to_step(&mut self) -> Result<Option<Step>> {
+        loop {
+            let step = match self.frame.position {
+                Position::Idle => return Ok(None),
+                Position::Modules(hook, done) if done < self.modules.len() => self.run_module(hook, done)?,
+                Position::Modules(hook, _) => {
+                    self.frame.position = self.position_after(hook);
+                    None
+                }
+                Position::Systems(pass, stage) if stage < self.schedule.stage_count(pass.phase) => {
+                    self.frame.position = Position::Systems(pass, stage + 1);
+                    self.run_stage(pass, stage)?
+                }
+                Position::Systems(pass, _) => {
+                    self.update_poses();
+                    self.frame.position = Position::Modules(Hook::AfterPass(pass), 0);
+                    None
+                }
+            };
+            if step.is_some() {
+                return Ok(step);
+            }
+        }
+    }
+
+    fn run_module(&mut self, hook: Hook, done: usize) -> Result<Option<Step>> {
+        let backwards = matches!(hook, Hook::AfterPass(_) | Hook::FrameEnd);
+        let index = if backwards { self.modules.len() - 1 - done } else { done };
+        self.frame.position = Position::Modules(hook, done + 1);
+        let step = self.with_module_at(index, |module, world| module.run(world, hook)).transpose()?.flatten();
+        if step.is_some() {
+            self.frame.position = Position::Modules(hook, done);
+        }
+        Ok(step)
+    }
+
+    fn position_after(&mut self, hook: Hook) -> Position {
+        match hook {
+            Hook::FrameStart => {
+                self.queue_passes();
+                self.start_pass()
+            }
+            Hook::BeforePass(pass) => Position::Systems(pass, 0),
+            Hook::AfterPass(_) => self.start_pass(),
+            Hook::FrameEnd => {
+                self.frame.count += 1;
+                if self.frame.count.is_multiple_of(FRAMES_PER_TRIM) {
+                    self.trim_storage(false);
+                }
+                Position::Idle
+            }
+        }
+    }
+
+    fn queue_passes(&mut self) {
+        let frame = &mut self.frame;
+        let count = frame.exact_ticks.map(u64::from).unwrap_or_else(|| {
+            // The cap keeps an absurd elapsed time finite.
+            let time = frame.fraction + (frame.elapsed * f64::from(self.options.tick_rate)).min(1e15);
+            let due = (time + TICK_TOLERANCE).floor();
+            frame.fraction = time - due;
+            let count = (due as u64).min(self.options.max_catch_up.into());
+            frame.dropped_ticks = frame.dropped_ticks.saturating_add(due as u64 - count);
+            count
+        });
+        let now = self.time.tick;
+        let fixed = (now + 1..=now + count).map(|tick| Pass { phase: Phase::FixedUpdate, tick, flags: 0 });
+        frame.passes.extend(fixed);
+        frame.passes.push_back(Pass { phase: Phase::Update, tick: now + count, flags: 0 });
+    }
+
+    fn start_pass(&mut self) -> Position {
+        let Some(pass) = self.frame.passes.pop_front() else { return Position::Modules(Hook::FrameEnd, 0) };
+        let rate = self.options.tick_rate;
+        self.time = TickTime { flags: pass.flags, ..TickTime::at(pass.tick, rate) };
+        if pass.phase == Phase::Update {
+            let fraction = self.frame.fraction.max(0.0);
+            self.time.seconds += fraction / f64::from(rate);
+            self.time.delta = self.frame.elapsed.min(f32::MAX.into()) as f32;
+            self.time.alpha = fraction as f32;
+        }
+        Position::Modules(Hook::BeforePass(pass), 0)
+    }
+}

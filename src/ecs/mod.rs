@@ -1,0 +1,38 @@
+//! Entities, components, queries, systems and the tick.
+//!
+//! This module owns all gameplay state and imports only `schema`. Values live in `storage`. The [`World`]
+//! changes their structure at once or, while a query is open, through [`Commands`]. Queries hand out batches of
+//! rows, systems run over them, and the frame decides which systems run when. Other modules take part in
+//! frames, saves and hashes through the `Module` trait.
+
+mod access;
+mod builtin;
+pub(crate) mod commands;
+mod entity;
+mod events;
+pub(crate) mod frame;
+mod hierarchy;
+pub(crate) mod module;
+mod playback;
+mod prefab;
+pub(crate) mod query;
+pub(crate) mod random;
+pub(crate) mod storage;
+pub(crate) mod structure;
+pub(crate) mod system;
+mod time;
+mod typed;
+pub(crate) mod world;
+
+pub use builtin::{LocalPosition, LocalRotation, Parent, Position, Prefab, RandomKey, Rotation, Velocity};
+pub use commands::Commands;
+pub use entity::Entity;
+pub use events::{Event, EventKind, Events, Observer};
+pub use frame::{Phase, Step, StepKind};
+pub use query::{Buffer, BufferMut, Changed, Filter, Query, QueryData, SpanData, With, Without};
+pub use random::RandomStream;
+pub use storage::BufferWriter;
+pub use system::{SystemContext, SystemDesc, SystemId};
+pub use time::TickTime;
+pub use typed::{Bundle, Columns};
+pub use world::{ComponentId, World, WorldOptions, WorldStats};

@@ -1,0 +1,93 @@
+//! How other parts of the library take part in frames, saves and hashes without the world knowing them.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+
+use super::World;
+use super::frame::{Pass, Step};
+use crate::Result;
+
+/// A point in a frame at which modules run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Hook {
+    /// Before the frame's ticks are counted. A module may change `frame.elapsed`, move the world to another tick,
+    /// or queue passes, which then run before the frame's own.
+    FrameStart,
+    /// The time is that of the pass, and none of its systems has run.
+    BeforePass(Pass),
+    /// The systems of the pass have run, and children have followed their parents.
+    AfterPass(Pass),
+    FrameEnd,
+}
+
+/// State that belongs to a world and is no component. A world has at most one of each type.
+pub(crate) trait Module: Any + Send {
+    /// Does the module's work for one point of the frame. Modules run in the order installed, except that
+    /// `AfterPass` and `FrameEnd` go backwards.
+    ///
+    /// To involve the host, return a step of a kind that [`World::wants_steps`]. The same hook is then called
+    /// again, until it returns `None` or an error.
+    fn run(&mut self, world: &mut World, hook: Hook) -> Result<Option<Step>>;
+}
+
+/// A module's place is empty while it is lent out with the world.
+#[derive(Default)]
+pub(crate) struct Modules(Vec<Option<Box<dyn Module>>>);
+
+impl Modules {
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn position<M: Module>(&self) -> Option<usize> {
+        self.0
+            .iter()
+            .position(|module| module.as_deref().is_some_and(|module| (module as &dyn Any).is::<M>()))
+    }
+}
+
+impl World {
+    /// Adds a module of a type that the world does not have. Not during a frame.
+    pub(crate) fn install(&mut self, module: impl Module) {
+        self.modules.0.push(Some(Box::new(module)));
+    }
+
+    /// Takes a module out for good. Not during a frame.
+    pub(crate) fn uninstall<M: Module>(&mut self) -> Option<Box<M>> {
+        let module: Box<dyn Any> = self.modules.0.remove(self.modules.position::<M>()?)?;
+        module.downcast().ok()
+    }
+
+    /// A module, unless it is not installed or is lent out.
+    #[inline]
+    pub(crate) fn module<M: Module>(&self) -> Option<&M> {
+        self.modules.0.iter().find_map(|module| (module.as_deref()? as &dyn Any).downcast_ref())
+    }
+
+    #[inline]
+    pub(crate) fn module_mut<M: Module>(&mut self) -> Option<&mut M> {
+        self.modules.0.iter_mut().find_map(|module| (module.as_deref_mut()? as &mut dyn Any).downcast_mut())
+    }
+
+    /// Lends a module out together with the world.
+    pub(crate) fn with_module<M: Module, R>(
+        &mut self,
+        work: impl FnOnce(&mut M, &mut World) -> R,
+    ) -> Option<R> {
+        let index = self.modules.position::<M>()?;
+        self.with_module_at(index, |module, world| {
+            work((module as &mut dyn Any).downcast_mut().expect("it was found by type"), world)
+        })
+    }
+
+    pub(super) fn with_module_at<R>(
+        &mut self,
+        index: usize,
+        work: impl FnOnce(&mut dyn Module, &mut World) -> R,
+    ) -> Option<R> {
+        let mut module = self.modules.0.get_mut(index)?.take()?;
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&mut *module, self)));
+        self.modules.0[index] = Some(module);
+        Some(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)))
+    }
+}

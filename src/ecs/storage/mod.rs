@@ -1,0 +1,21 @@
+//! The memory behind a world.
+//!
+//! `Slots` say which table and row each entity occupies. `Tables` list the entities of each combination of
+//! components. A `Store` holds every value of one component: a column per table, or one column and an index for a
+//! sparse set. Hosts read slots, stores and columns directly, so the leading fields of those types are ABI.
+
+mod array;
+mod buffer;
+mod column;
+mod pool;
+mod slots;
+mod store;
+mod tables;
+
+pub(crate) use buffer::BufferHeader;
+pub use buffer::BufferWriter;
+pub(crate) use column::{Column, ROWS_PER_WORD, prefetch};
+pub(crate) use pool::free_orphans;
+pub(crate) use slots::{Slot, Slots};
+pub(crate) use store::{NO_ROW, Place, Store};
+pub(crate) use tables::{MAX_TABLES, Table, TableId, TableKey, Tables};

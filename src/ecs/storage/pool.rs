@@ -1,0 +1,225 @@
+//! Memory for component values, which stays allocated while a host may point into it.
+//!
+//! Safe C# can keep a `ref` to a value while its column moves. A block that a column leaves therefore goes back
+//! to the pool of the same component, never to the allocator, and a late write lands in memory that we still
+//! own. The pages of a large block are handed back to the operating system, so it costs only address space.
+//!
+//! The same goes for a `ref` that outlives its world: the C ABI leaves a destroyed world's blocks as orphans,
+//! which later worlds adopt for plain values.
+
+use std::alloc::{self, Layout};
+use std::collections::BTreeMap;
+
+use parking_lot::Mutex;
+
+/// Smaller blocks are not worth a system call.
+const DISCARD_FROM: usize = 64 << 10;
+/// What a checked pool fills returned blocks with.
+const POISON: u8 = 0xDD;
+
+/// The addresses of orphaned blocks, by size and alignment.
+static ORPHANS: Mutex<BTreeMap<(usize, usize), Vec<usize>>> = Mutex::new(BTreeMap::new());
+
+/// Frees the orphaned blocks, once no host can point into them.
+pub(crate) fn free_orphans() {
+    for ((size, align), blocks) in std::mem::take(&mut *ORPHANS.lock()) {
+        for address in blocks {
+            // SAFETY: a pool allocated the block with this layout, and nothing owns it.
+            unsafe {
+                alloc::dealloc(
+                    std::ptr::with_exposed_provenance_mut(address),
+                    Layout::from_size_align_unchecked(size, align),
+                )
+            };
+        }
+    }
+}
+
+pub(crate) struct Pool {
+    align: usize,
+    checked: bool,
+    /// Whether it may take orphans: a stray write to its blocks spoils only a value, never a pointer or a link.
+    pub(super) adopts: bool,
+    /// Whether its blocks become orphans when it goes.
+    pub(super) leaves_orphans: bool,
+    /// Every block that was ever allocated.
+    owned: Vec<(*mut u8, Layout)>,
+    spare: BTreeMap<usize, Vec<*mut u8>>,
+    /// Blocks that a checked pool has poisoned and not yet inspected.
+    suspects: Vec<(*mut u8, usize)>,
+    resident: usize,
+}
+
+// SAFETY: the pool owns its blocks, and no thread is tied to them.
+unsafe impl Send for Pool {}
+
+impl Pool {
+    pub(crate) fn new(align: usize, checked: bool) -> Self {
+        Self {
+            align,
+            checked,
+            adopts: true,
+            leaves_orphans: false,
+            owned: Vec::new(),
+            spare: BTreeMap::new(),
+            suspects: Vec::new(),
+            resident: 0,
+        }
+    }
+
+    /// An aligned block of `size` uninitialised bytes; never null, even for none.
+    pub(crate) fn take(&mut self, size: usize) -> *mut u8 {
+        if size == 0 {
+            return std::ptr::without_provenance_mut(self.align);
+        }
+        if let Some(block) = self.spare.get_mut(&size).and_then(Vec::pop) {
+            self.resident += if size >= DISCARD_FROM { size } else { 0 };
+            return block;
+        }
+        let layout =
+            Layout::from_size_align(size, self.align).expect("a block is smaller than the address space");
+        // Worlds never wait for each other, so a contended list counts as empty.
+        let orphans = self.adopts.then(|| ORPHANS.try_lock()).flatten();
+        let block = match orphans.and_then(|mut orphans| orphans.get_mut(&(size, self.align))?.pop()) {
+            Some(address) => std::ptr::with_exposed_provenance_mut(address),
+            // SAFETY: the size is not zero.
+            None => unsafe { alloc::alloc(layout) },
+        };
+        assert!(!block.is_null(), "out of memory for a block of {size} bytes");
+        self.owned.push((block, layout));
+        self.resident += size;
+        block
+    }
+
+    /// Takes a block back.
+    ///
+    /// # Safety
+    /// `block` came from `take(size)` on this pool, and the caller has finished with it.
+    pub(crate) unsafe fn give(&mut self, block: *mut u8, size: usize) {
+        if size == 0 {
+            return;
+        }
+        if self.checked {
+            // SAFETY: the block has `size` bytes.
+            unsafe { block.write_bytes(POISON, size) };
+            self.suspects.push((block, size));
+        } else {
+            self.shelve(block, size);
+        }
+    }
+
+    /// Whether anything wrote to a block since it was given back. Only a checked pool can tell.
+    pub(crate) fn found_late_write(&mut self) -> bool {
+        let mut found = false;
+        while let Some((block, size)) = self.suspects.pop() {
+            // SAFETY: the pool owns the block, and `give` initialised it.
+            found |= unsafe { std::slice::from_raw_parts(block, size) }.iter().any(|&byte| byte != POISON);
+            self.shelve(block, size);
+        }
+        found
+    }
+
+    pub(crate) fn owns(&self, address: *const u8) -> bool {
+        self.owned.iter().any(|(block, layout)| address.addr().wrapping_sub(block.addr()) < layout.size())
+    }
+
+    /// The bytes that are in use or spare, less those whose pages were handed back.
+    pub(crate) fn resident_bytes(&self) -> usize {
+        self.resident
+    }
+
+    fn shelve(&mut self, block: *mut u8, size: usize) {
+        if size >= DISCARD_FROM {
+            // SAFETY: nobody reads a spare block before writing it again.
+            unsafe { discard_block(block, size) };
+            self.resident -= size;
+        }
+        self.spare.entry(size).or_default().push(block);
+    }
+}
+
+impl Drop for Pool {
+    fn drop(&mut self) {
+        for &(block, layout) in &self.owned {
+            if self.leaves_orphans {
+                // SAFETY: the pool is going, and with it every value.
+                unsafe { discard_block(block, layout.size()) };
+                ORPHANS
+                    .lock()
+                    .entry((layout.size(), layout.align()))
+                    .or_default()
+                    .push(block.expose_provenance());
+            } else {
+                // SAFETY: the block was allocated with this layout.
+                unsafe { alloc::dealloc(block, layout) };
+            }
+        }
+    }
+}
+
+/// Discards the whole pages inside a block whose contents are no longer needed.
+unsafe fn discard_block(block: *mut u8, size: usize) {
+    // The largest page size of any supported system, so that no neighbour shares a discarded page.
+    const PAGE: usize = 64 << 10;
+    let skipped = block.align_offset(PAGE);
+    let length = size.saturating_sub(skipped) / PAGE * PAGE;
+    if length > 0 {
+        // SAFETY: the range lies inside the block.
+        unsafe { discard_pages(block.add(skipped), length) };
+    }
+}
+
+/// Lets the system reclaim whole pages, which stay writable. A refusal only leaves them resident.
+#[allow(unused_variables)]
+unsafe fn discard_pages(start: *mut u8, length: usize) {
+    #[cfg(any(target_os = "linux", target_os = "android"))]
+    // SAFETY: the caller owns the pages and does not need their contents.
+    unsafe {
+        libc::madvise(start.cast(), length, libc::MADV_DONTNEED);
+    }
+    #[cfg(target_vendor = "apple")]
+    // SAFETY: the caller owns the pages and does not need their contents.
+    unsafe {
+        libc::madvise(start.cast(), length, libc::MADV_FREE);
+    }
+    #[cfg(windows)]
+    {
+        const MEM_RESET: u32 = 0x8_0000;
+        const PAGE_READWRITE: u32 = 4;
+        #[link(name = "kernel32")]
+        unsafe extern "system" {
+            fn VirtualAlloc(address: *mut u8, size: usize, kind: u32, protection: u32) -> *mut u8;
+        }
+        // SAFETY: the caller owns the pages and does not need their contents.
+        unsafe { VirtualAlloc(start, length, MEM_RESET, PAGE_READWRITE) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_returned_block_is_reused_and_a_large_one_stops_counting() {
+        let mut pool = Pool::new(64, false);
+        let block = pool.take(1 << 20);
+        assert_eq!((block as usize % 64, pool.resident_bytes()), (0, 1 << 20));
+        // SAFETY: the block came from this pool.
+        unsafe { pool.give(block, 1 << 20) };
+        assert_eq!(pool.resident_bytes(), 0);
+        assert_eq!(pool.take(1 << 20), block);
+    }
+
+    #[test]
+    fn a_checked_pool_notices_a_write_to_a_returned_block_once() {
+        let mut pool = Pool::new(64, true);
+        let block = pool.take(256);
+        // SAFETY: the block came from this pool, which keeps it allocated.
+        unsafe {
+            pool.give(block, 256);
+            block.add(200).write(1);
+        }
+        assert!(pool.found_late_write());
+        assert!(!pool.found_late_write());
+    }
+}

@@ -1,0 +1,229 @@
+//! Systems: what they declare, the order they run in, and the threads they run on.
+//!
+//! The `Schedule` sorts each phase's systems and groups neighbours that do not conflict into stages. A stage is
+//! handed to the host as a step, or is one system with the world to itself, or is a set of queries whose batches
+//! `jobs` spreads over the `Workers`.
+
+mod desc;
+mod jobs;
+mod order;
+mod workers;
+
+use std::panic::{self, AssertUnwindSafe};
+
+pub use desc::{SystemDesc, SystemId};
+pub(crate) use jobs::BatchRun;
+pub(super) use jobs::Jobs;
+pub use jobs::SystemContext;
+pub(super) use workers::Workers;
+
+use super::frame::Pass;
+use super::query::{Batch, QueryId, QueryOptions, Term, each_row};
+use super::{ComponentId, Filter, Phase, Query, QueryData, Step, StepKind, World};
+use crate::Result;
+use crate::error::{ensure, error};
+use crate::schema::field::validate_name;
+
+pub(crate) type BatchFn<'a> = dyn Fn(&mut SystemContext<'_>, &Batch) -> Result<()> + Sync + 'a;
+type OwnedBatchFn = Box<dyn Fn(&mut SystemContext<'_>, &Batch) -> Result<()> + Send + Sync>;
+type WorldFn = Box<dyn FnMut(&mut World) -> Result<()> + Send>;
+
+enum Body {
+    Host,
+    /// Empty while it runs.
+    World(Option<WorldFn>),
+    Batches {
+        query: QueryId,
+        changed_since: u64,
+        shared: Option<(ComponentId, Vec<u8>)>,
+        run: OwnedBatchFn,
+    },
+}
+
+struct System {
+    desc: SystemDesc,
+    body: Body,
+    is_enabled: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// By id. A removed system leaves a gap.
+    systems: Vec<Option<System>>,
+    /// The stages of each phase, as of the start of the frame.
+    stages: [Vec<Vec<SystemId>>; 2],
+    is_stale: bool,
+    /// The systems of the stage that is running.
+    due: Vec<SystemId>,
+}
+
+impl Schedule {
+    pub(super) fn plan(&mut self) {
+        if std::mem::take(&mut self.is_stale) {
+            for phase in [Phase::FixedUpdate, Phase::Update] {
+                let sorted =
+                    order::sort(&self.systems, phase).expect("a system that closes a cycle is refused");
+                self.stages[phase as usize] = order::group(&self.systems, &sorted);
+            }
+        }
+    }
+
+    pub(super) fn stage_count(&self, phase: Phase) -> usize {
+        self.stages[phase as usize].len()
+    }
+
+    fn get_mut(&mut self, system: SystemId) -> Result<&mut System> {
+        let found = self.systems.get_mut(system.index()).and_then(Option::as_mut);
+        found.ok_or_else(|| {
+            error!(InvalidHandle, "system {} was removed, or is not one of this world's", system.0)
+        })
+    }
+}
+
+impl World {
+    /// Adds a system that has the world to itself. It starts with the next frame, as all systems do.
+    pub fn add_system(
+        &mut self,
+        desc: SystemDesc,
+        run: impl FnMut(&mut World) -> Result<()> + Send + 'static,
+    ) -> Result<SystemId> {
+        self.add_body(desc.exclusive(), Body::World(Some(Box::new(run))))
+    }
+
+    /// Adds a system that visits each entity of a query, on the world's threads and beside other such systems.
+    ///
+    /// The query declares what it reads and writes. Add to `desc` what it reads of other entities.
+    pub fn add_each_system<D: QueryData, F: Filter>(
+        &mut self,
+        desc: SystemDesc,
+        query: Query<D, F>,
+        visit: impl Fn(&mut SystemContext<'_>, D::Item<'_>) + Send + Sync + 'static,
+    ) -> Result<SystemId> {
+        query.check_world(self)?;
+        let run = move |context: &mut SystemContext<'_>, batch: &Batch| {
+            // SAFETY: the query is open, no two threads get one batch, nothing else in the stage touches what
+            // it writes, and the context refuses that too.
+            unsafe { each_row::<D>(batch, |item| visit(context, item)) };
+            Ok(())
+        };
+        self.add_batch_system(desc, query.id, query.shared, Box::new(run))
+    }
+
+    pub(crate) fn add_batch_system(
+        &mut self,
+        mut desc: SystemDesc,
+        query: QueryId,
+        shared: Option<(ComponentId, Vec<u8>)>,
+        run: OwnedBatchFn,
+    ) -> Result<SystemId> {
+        for term in self.query_terms(query)?.iter().filter(|term| !term.has(Term::WITHOUT)) {
+            if term.has(Term::WRITE) { &mut desc.writes } else { &mut desc.reads }.push(term.component);
+        }
+        self.add_body(desc, Body::Batches { query, changed_since: 0, shared, run })
+    }
+
+    /// Adds a system that the host runs: frames stop with a [`StepKind::Systems`] step when it is due.
+    pub fn add_host_system(&mut self, desc: SystemDesc) -> Result<SystemId> {
+        self.add_body(desc, Body::Host)
+    }
+
+    fn add_body(&mut self, desc: SystemDesc, body: Body) -> Result<SystemId> {
+        let name = &desc.name;
+        validate_name(name).map_err(|error| error.within("the system"))?;
+        ensure!(self.find_system(name).is_none(), InvalidArgument, "a system is already named '{name}'");
+        for &component in desc.reads.iter().chain(&desc.writes) {
+            self.stores.get(component).map_err(|error| error.within(format_args!("system '{name}'")))?;
+        }
+        let (phase, systems) = (desc.phase, &mut self.schedule.systems);
+        systems.push(Some(System { desc, body, is_enabled: true }));
+        if let Err(error) = order::sort(systems, phase) {
+            systems.pop();
+            return Err(error);
+        }
+        self.schedule.is_stale = true;
+        Ok(SystemId(systems.len() as u32))
+    }
+
+    /// The system with this name.
+    pub fn find_system(&self, name: &str) -> Option<SystemId> {
+        let is_it = |system: &Option<System>| system.as_ref().is_some_and(|system| system.desc.name == name);
+        self.schedule.systems.iter().position(is_it).map(|index| SystemId(index as u32 + 1))
+    }
+
+    /// Pauses or resumes a system, from its next turn.
+    pub fn set_system_enabled(&mut self, system: SystemId, enabled: bool) -> Result<()> {
+        self.schedule.get_mut(system).map(|system| system.is_enabled = enabled)
+    }
+
+    /// Removes a system. It does not run again.
+    pub fn remove_system(&mut self, system: SystemId) -> Result<()> {
+        self.schedule.get_mut(system)?;
+        self.schedule.systems[system.index()] = None;
+        self.schedule.is_stale = true;
+        Ok(())
+    }
+
+    /// During a [`StepKind::Systems`] step, the systems to run, in order. None of them conflicts with another.
+    pub fn due_systems(&self) -> &[SystemId] {
+        &self.schedule.due
+    }
+
+    pub(super) fn run_stage(&mut self, pass: Pass, stage: usize) -> Result<Option<Step>> {
+        let Schedule { systems, stages, due, .. } = &mut self.schedule;
+        let runs = |id: &&SystemId| systems[id.index()].as_ref().is_some_and(|system| system.is_enabled);
+        due.clear();
+        due.extend(stages[pass.phase as usize][stage].iter().filter(runs));
+        let Some(&first) = due.first() else { return Ok(None) };
+        match &mut self.schedule.get_mut(first)?.body {
+            Body::Host => Ok(Some(Step::new(StepKind::Systems, &self.schedule.due))),
+            Body::World(run) => {
+                let run = run.take().expect("a system does not run inside itself");
+                self.run_alone(first, run).map(|()| None)
+            }
+            Body::Batches { .. } => self.run_together().map(|()| None),
+        }
+    }
+
+    fn run_alone(&mut self, id: SystemId, mut run: WorldFn) -> Result<()> {
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| run(self)));
+        let mut system = self.schedule.get_mut(id).ok();
+        system.iter_mut().zip([run]).for_each(|(system, run)| system.body = Body::World(Some(run)));
+        let outcome = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
+        outcome.map_err(|error| match system {
+            Some(system) => error.within(format_args!("system '{}'", system.desc.name)),
+            None => error,
+        })
+    }
+
+    /// Runs the due systems, which all visit batches.
+    fn run_together(&mut self) -> Result<()> {
+        // Their bodies cannot reach the schedule, so it can leave the world while they borrow from it.
+        let mut schedule = std::mem::take(&mut self.schedule);
+        let (mut runs, mut cursors) = (Vec::new(), Vec::new());
+        let mut due: Vec<_> = (1..)
+            .map(SystemId)
+            .zip(&mut schedule.systems)
+            .filter(|(id, _)| schedule.due.contains(id))
+            .collect();
+        due.sort_by_key(|(id, _)| schedule.due.iter().position(|other| other == id));
+        for (_, system) in due {
+            if let Some(System { desc, body: Body::Batches { query, changed_since, shared, run }, .. }) =
+                system
+            {
+                let shared = shared.as_ref().map(|(component, value)| (*component, &value[..]));
+                let options = QueryOptions {
+                    changed_since: *changed_since,
+                    batch_rows: desc.batch_rows,
+                    shared,
+                    read_only: false,
+                };
+                runs.push(BatchRun { query: *query, options, reads: Some(&desc.reads), run: &**run });
+                cursors.push(changed_since);
+            }
+        }
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run_batches(&mut runs)));
+        cursors.into_iter().zip(runs).for_each(|(cursor, run)| *cursor = run.options.changed_since);
+        self.schedule = schedule;
+        outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+}

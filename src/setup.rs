@@ -1,0 +1,11 @@
+//! Puts a world together from the parts that `ecs` does not know.
+
+use crate::Result;
+use crate::ecs::{World, WorldOptions};
+
+impl World {
+    /// An empty world with the built-in components.
+    pub fn new(options: WorldOptions) -> Result<Self> {
+        Self::bare(options)
+    }
+}
