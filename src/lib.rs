@@ -28,6 +28,7 @@ pub mod codec;
 #[allow(dead_code, unused_imports)]
 pub mod ecs;
 mod error;
+mod ffi;
 pub mod net;
 #[allow(dead_code)]
 pub mod schema;

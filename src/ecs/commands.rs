@@ -49,10 +49,10 @@ impl Op {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Header {
-    entity: Entity,
-    size: u32,
-    component: u16,
-    op: u16,
+    pub(crate) entity: Entity,
+    pub(crate) size: u32,
+    pub(crate) component: u16,
+    pub(crate) op: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -187,6 +187,7 @@ impl Commands {
             component.0
         );
         ensure!(u32::try_from(payload.len()).is_ok(), LimitReached, "a command holds at most 4 GiB");
+        ensure!(op != Op::Restart, InvalidArgument, "only a stream can restart its placeholders");
         Ok(self.push(op, entity, component, payload))
     }
 

@@ -29,7 +29,7 @@ pub(crate) struct QueryOptions<'a> {
 }
 
 impl QueryOptions<'_> {
-    pub(super) fn validate(&self, stores: &Stores) -> Result<()> {
+    pub(in crate::ecs) fn validate(&self, stores: &Stores) -> Result<()> {
         let Some((component, value)) = self.shared else { return Ok(()) };
         let store = stores.get(component)?;
         let is_shared = store.storage == Storage::Shared;

@@ -175,7 +175,7 @@ unsafe fn set_bit(words: *mut u64, row: usize, value: bool) {
 /// # Safety
 /// As for [`ptr::copy_nonoverlapping`].
 #[inline(always)]
-pub(super) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
+pub(crate) unsafe fn copy_value(from: *const u8, to: *mut u8, size: usize) {
     #[inline(always)]
     unsafe fn ends<const N: usize>(from: *const u8, to: *mut u8, size: usize) {
         // SAFETY: `size` is at least N.

@@ -14,7 +14,7 @@ mod tables;
 
 pub(crate) use buffer::BufferHeader;
 pub use buffer::BufferWriter;
-pub(crate) use column::{Column, ROWS_PER_WORD, prefetch};
+pub(crate) use column::{Column, ROWS_PER_WORD, copy_value, prefetch};
 pub(crate) use pool::free_orphans;
 pub(crate) use slots::{Slot, Slots};
 pub(crate) use store::{NO_ROW, Place, Store};

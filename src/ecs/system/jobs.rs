@@ -50,7 +50,8 @@ pub(in crate::ecs) struct Jobs {
 pub struct SystemContext<'a> {
     /// Changes to play when the system and those beside it have finished.
     pub commands: &'a mut Commands,
-    world: &'a World,
+    /// Only its structure may be read: other threads are writing values.
+    pub(crate) world: &'a World,
     terms: &'a [Term],
     reads: Option<&'a [ComponentId]>,
 }

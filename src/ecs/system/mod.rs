@@ -116,6 +116,8 @@ impl World {
         shared: Option<(ComponentId, Vec<u8>)>,
         run: OwnedBatchFn,
     ) -> Result<SystemId> {
+        let filter = shared.as_ref().map(|(component, value)| (*component, &value[..]));
+        QueryOptions { shared: filter, ..QueryOptions::default() }.validate(&self.stores)?;
         for term in self.query_terms(query)?.iter().filter(|term| !term.has(Term::WITHOUT)) {
             if term.has(Term::WRITE) { &mut desc.writes } else { &mut desc.reads }.push(term.component);
         }

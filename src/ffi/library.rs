@@ -1,0 +1,24 @@
+//! The library as a whole.
+
+use super::status::{TksStatus, guard};
+use crate::ecs::storage::free_orphans;
+
+/// Grows whenever the ABI gains something. A library serves programs built for its own number or a lower one.
+pub const TKS_ABI_VERSION: u32 = 1;
+
+/// The `TKS_ABI_VERSION` of the library that is loaded. Check at start that it is not below the header's.
+#[unsafe(no_mangle)]
+pub extern "C" fn tks_abi_version() -> u32 {
+    TKS_ABI_VERSION
+}
+
+/// Destroys every object, closes every socket and joins every thread. Old handles are errors from then on, and
+/// the library can be used again. An object that is still in use after two seconds is left, with `TKS_ERROR_BUSY`.
+#[unsafe(no_mangle)]
+pub extern "C" fn tks_shutdown() -> TksStatus {
+    guard(|| {
+        let outcomes = [super::world::WORLDS.clear(), super::commands::COMMANDS.clear()];
+        free_orphans();
+        outcomes.into_iter().collect()
+    })
+}

@@ -1,0 +1,27 @@
+//! The C ABI: every `extern "C"` function, one file for each part of the library. It holds checks and
+//! conversions only, and nothing imports it.
+//!
+//! The rules that callers follow are stated once, in the header's preamble in `cbindgen.toml`. They are the safety
+//! contract of every export here, which is why its unsafe blocks give no reasons of their own. Each export's body
+//! runs inside `status::guard`, usually by way of `world::with_world`, and reads its pointers through `args`.
+#![allow(clippy::missing_safety_doc, clippy::undocumented_unsafe_blocks)]
+
+mod args;
+mod handles;
+
+mod library;
+mod status;
+
+mod world;
+
+mod component;
+mod entity;
+mod value;
+
+mod query;
+
+mod commands;
+mod events;
+mod frame;
+mod system;
+mod view;
