@@ -240,6 +240,9 @@
 // Run the systems whose `TksSystem`s are the items, in that order or together: none conflicts with another.
 #define TKS_STEP_SYSTEMS 1
 
+// Timers are due. There are no items: call `tks_timer_next_due` until it finds none.
+#define TKS_STEP_TIMERS 2
+
 // The tick has run before, and is running again after a rollback.
 #define TKS_TIME_RERUN 1
 
@@ -260,6 +263,22 @@
 
 // In a sparse index, an entity that is not in the set.
 #define TKS_NO_ROW 4294967295
+
+// Leaves out the components and sections that this world does not have, instead of refusing the save.
+#define TKS_RESTORE_IGNORE_UNKNOWN 1
+
+// Clamps, cuts or resets values that no longer fit their fields, instead of refusing the save.
+#define TKS_RESTORE_ALLOW_LOSS 2
+
+// The timer fires again after each interval, until it is cancelled.
+#define TKS_TIMER_LOOPING 1
+
+// The timer is first due on the present tick.
+#define TKS_TIMER_AT_ONCE 2
+
+// Saves, hashes and rollbacks leave the timer out, and a restore cancels it. For one whose `data` names something
+// outside the world, such as a callback.
+#define TKS_TIMER_TRANSIENT 4
 
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
@@ -620,6 +639,48 @@ typedef struct TksBuffer {
   void *data;
 } TksBuffer;
 
+// When a timer fires, and what it carries.
+typedef struct TksTimerDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_TIMER_` flags.
+  uint32_t flags;
+  // The ticks until it fires, and between its rounds. At least 1.
+  uint32_t interval;
+  // The type of its payload, or zero for none.
+  TksComponent component;
+  // The entity that it dies with, or zero.
+  TksEntity owner;
+  // Any number, which comes back when it fires.
+  uint64_t data;
+  // A value of `component`, which is copied.
+  const void *payload;
+  // Zero gives the component's default.
+  size_t payload_size;
+} TksTimerDesc;
+
+// A timer of one world. Zero is none, and once a timer has ended its handle names no other. A component can hold
+// one as a `TKS_KIND_U64`.
+typedef uint64_t TksTimer;
+
+// A timer that has fired.
+typedef struct TksDueTimer {
+  // Zero if no more timers are due. It is still active only if it is looping.
+  TksTimer timer;
+  // Its owner, which is alive, or zero.
+  TksEntity owner;
+  // The number that it was set with.
+  uint64_t data;
+  // `TKS_TIMER_LOOPING` and `TKS_TIMER_TRANSIENT`.
+  uint32_t flags;
+  // The type of its payload, or zero.
+  TksComponent component;
+  // An aligned copy of the payload, which lasts until the next timer fires.
+  const void *payload;
+  // In bytes.
+  size_t payload_size;
+} TksDueTimer;
+
 // A point or direction.
 typedef struct TksVec3 {
   float x;
@@ -912,6 +973,64 @@ TksStatus tks_component_view(TksWorld world, TksComponent component, const struc
 TksStatus tks_buffer_reserve(const struct TksComponentView *store,
                              struct TksBuffer *buffer,
                              size_t count);
+
+// Saves the tick, the seed, the entities and the timers. The bytes at `save` last until the world's next save or
+// `tks_world_trim`. `host` is any state of the caller's own, which the save's checksum then covers too; it may be
+// empty. Not while a query is open.
+TksStatus tks_world_save(TksWorld world,
+                         const void *host,
+                         size_t host_size,
+                         const void **save,
+                         size_t *size);
+
+// Checks a save's version, length and checksum, and points `host` at the caller's own bytes inside it.
+TksStatus tks_save_host_section(const void *save, size_t size, const void **host, size_t *host_size);
+
+// Replaces the world's state with a save's, or fails and leaves it as it was. Register the components first.
+// Observers see every old value removed and every new one added. Not during a frame.
+//
+// `flags` are `TKS_RESTORE_` flags. `notes`, which may be null, receives a line for each thing that was converted
+// or left out, and lasts until the world's next restore or `tks_world_trim`.
+TksStatus tks_world_restore(TksWorld world,
+                            const void *save,
+                            size_t size,
+                            uint32_t flags,
+                            struct TksText *notes);
+
+// A hash of what a save holds, which does not depend on storages, the order of registration, the thread count or
+// the platform. Not while a query is open.
+TksStatus tks_world_hash(TksWorld world,
+                         uint64_t *hash);
+
+// The 64-bit XXH3 of some bytes. With a world's hash as `seed`, it joins the caller's own state to that hash.
+TksStatus tks_hash_bytes(const void *data, size_t size, uint64_t seed, uint64_t *hash);
+
+// Sets a timer. To receive it, ask for `TKS_STEP_TIMERS` with `tks_want_steps`. `timer` may be null.
+TksStatus tks_timer_set(TksWorld world, const struct TksTimerDesc *desc, TksTimer *timer);
+
+// Ends a timer, even one that is due and has not yet fired. It is no error if it has ended already. `was_active`,
+// which may be null, receives 1 or 0.
+TksStatus tks_timer_cancel(TksWorld world,
+                           TksTimer timer,
+                           uint8_t *was_active);
+
+// Gives an active timer a new interval in ticks, and starts its wait again.
+TksStatus tks_timer_set_interval(TksWorld world, TksTimer timer, uint32_t interval);
+
+// Sets `active` to 1 if a timer has yet to fire, and otherwise to 0. `ticks_left`, which may be null, receives the
+// ticks until it fires: zero if it is due or has ended.
+TksStatus tks_timer_state(TksWorld world,
+                          TksTimer timer,
+                          uint8_t *active,
+                          uint64_t *ticks_left);
+
+// The number of active timers. It looks at every one.
+TksStatus tks_timer_count(TksWorld world, size_t *count);
+
+// Fires the next due timer during a `TKS_STEP_TIMERS`. Call it until `due.timer` is zero. Timers come one at a
+// time, in the order set, so that handling one can cancel the next. Not while a query is open.
+TksStatus tks_timer_next_due(TksWorld world,
+                             struct TksDueTimer *due);
 
 #ifdef __cplusplus
 }  // extern "C"

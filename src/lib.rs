@@ -34,6 +34,7 @@ pub mod net;
 pub mod schema;
 mod setup;
 pub mod snapshot;
+pub mod timer;
 
 #[doc(hidden)]
 pub use bytemuck;

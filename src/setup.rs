@@ -6,6 +6,8 @@ use crate::ecs::{World, WorldOptions};
 impl World {
     /// An empty world with the built-in components.
     pub fn new(options: WorldOptions) -> Result<Self> {
-        Self::bare(options)
+        let mut world = Self::bare(options)?;
+        crate::timer::install(&mut world);
+        Ok(world)
     }
 }

@@ -30,10 +30,12 @@ pub enum Phase {
 pub enum StepKind {
     /// Run [`World::due_systems`], which may run together.
     Systems = 1,
+    /// Call [`World::next_due_timer`] until it returns `None`.
+    Timers = 2,
 }
 
 impl StepKind {
-    pub(crate) const ALL: &[Self] = &[Self::Systems];
+    pub(crate) const ALL: &[Self] = &[Self::Systems, Self::Timers];
 }
 
 /// A point at which a frame waits for the host.
@@ -198,8 +200,7 @@ impl World {
                     self.run_stage(pass, stage)?
                 }
                 Position::Systems(pass, _) => {
-                    self.update_poses();
-                    self.frame.position = Position::Modules(Hook::AfterPass(pass), 0);
+                    self.frame.position = Position::Modules(Hook::AfterSystems(pass), 0);
                     None
                 }
             };
@@ -227,6 +228,10 @@ impl World {
                 self.start_pass()
             }
             Hook::BeforePass(pass) => Position::Systems(pass, 0),
+            Hook::AfterSystems(pass) => {
+                self.update_poses();
+                Position::Modules(Hook::AfterPass(pass), 0)
+            }
             Hook::AfterPass(_) => self.start_pass(),
             Hook::FrameEnd => {
                 self.frame.count += 1;

@@ -5,7 +5,9 @@ use std::panic::{self, AssertUnwindSafe};
 
 use super::World;
 use super::frame::{Pass, Step};
+use super::save::{Loader, Reader};
 use crate::Result;
+use crate::error::ensure;
 
 /// A point in a frame at which modules run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -15,10 +17,15 @@ pub(crate) enum Hook {
     FrameStart,
     /// The time is that of the pass, and none of its systems has run.
     BeforePass(Pass),
+    /// The systems of the pass have run. Gameplay may still change the world.
+    AfterSystems(Pass),
     /// The systems of the pass have run, and children have followed their parents.
     AfterPass(Pass),
     FrameEnd,
 }
+
+/// What a module has read from a save and not yet applied.
+pub(crate) type Staged = Box<dyn Any>;
 
 /// State that belongs to a world and is no component. A world has at most one of each type.
 pub(crate) trait Module: Any + Send {
@@ -28,6 +35,32 @@ pub(crate) trait Module: Any + Send {
     /// To involve the host, return a step of a kind that [`World::wants_steps`]. The same hook is then called
     /// again, until it returns `None` or an error.
     fn run(&mut self, world: &mut World, hook: Hook) -> Result<Option<Step>>;
+
+    /// The name of its section in a save. A module without one is neither saved nor hashed.
+    fn section(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// Appends the contents of its section.
+    fn save(&self, _world: &World, _out: &mut Vec<u8>) {}
+
+    /// Reads its section, if the save has one, and changes nothing. An error refuses the restore.
+    fn load(&self, _section: Option<Reader<'_>>, _loader: &mut Loader<'_>) -> Result<Staged> {
+        Ok(Box::new(()))
+    }
+
+    /// Applies what `load` returned, once the world has the save's entities and tick.
+    fn restore(&mut self, _world: &mut World, _staged: Staged) {}
+
+    /// Its part of the world's hash. Zero leaves the hash as it is without the module.
+    fn hash(&self, _world: &World) -> u64 {
+        0
+    }
+
+    /// Its part of the world's memory.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
 }
 
 /// A module's place is empty while it is lent out with the world.
@@ -37,6 +70,24 @@ pub(crate) struct Modules(Vec<Option<Box<dyn Module>>>);
 impl Modules {
     pub(super) fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &dyn Module> {
+        self.0.iter().filter_map(Option::as_deref)
+    }
+
+    #[inline]
+    pub(crate) fn get_mut<M: Module>(&mut self) -> Option<&mut M> {
+        self.0.iter_mut().find_map(|module| (module.as_deref_mut()? as &mut dyn Any).downcast_mut())
+    }
+
+    pub(super) fn ensure_none_is_lent(&self, action: &str) -> Result<()> {
+        ensure!(
+            self.0.iter().all(Option::is_some),
+            InvalidState,
+            "cannot {action} from inside a module's work"
+        );
+        Ok(())
     }
 
     fn position<M: Module>(&self) -> Option<usize> {
@@ -66,7 +117,7 @@ impl World {
 
     #[inline]
     pub(crate) fn module_mut<M: Module>(&mut self) -> Option<&mut M> {
-        self.modules.0.iter_mut().find_map(|module| (module.as_deref_mut()? as &mut dyn Any).downcast_mut())
+        self.modules.get_mut()
     }
 
     /// Lends a module out together with the world.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use super::events::EventCount;
 use super::frame::Frame;
 use super::hierarchy::Hierarchy;
-use super::module::Modules;
+use super::module::{Module, Modules};
 use super::playback::Playback;
 use super::query::Queries;
 use super::storage::{Slot, Slots, Store, Tables};
@@ -180,7 +180,7 @@ pub struct World {
     pub(super) workers: Workers,
     pub(super) jobs: Jobs,
     pub(crate) frame: Frame,
-    pub(super) modules: Modules,
+    pub(crate) modules: Modules,
     pub(crate) options: WorldOptions,
     /// Tells this world from every other in the process.
     pub(super) serial: u64,
@@ -336,6 +336,7 @@ impl World {
     pub fn stats(&self) -> WorldStats {
         let values: usize = self.stores.iter().map(|(_, store)| store.heap_bytes()).sum();
         let rest = self.slots.heap_bytes() + self.tables.heap_bytes() + self.hierarchy.heap_bytes();
+        let rest = rest + self.modules.iter().map(Module::heap_bytes).sum::<usize>();
         WorldStats {
             entities: self.slots.alive() as u64,
             tables: self.tables.count() as u64,

@@ -13,8 +13,11 @@ use crate::error::error;
 pub const TKS_STEP_DONE: u32 = 0;
 /// Run the systems whose `TksSystem`s are the items, in that order or together: none conflicts with another.
 pub const TKS_STEP_SYSTEMS: u32 = 1;
+/// Timers are due. There are no items: call `tks_timer_next_due` until it finds none.
+pub const TKS_STEP_TIMERS: u32 = 2;
 
 const _: () = assert!(TKS_STEP_SYSTEMS == StepKind::Systems as u32);
+const _: () = assert!(TKS_STEP_TIMERS == StepKind::Timers as u32);
 
 /// The tick has run before, and is running again after a rollback.
 pub const TKS_TIME_RERUN: u32 = 1;

@@ -25,3 +25,6 @@ mod events;
 mod frame;
 mod system;
 mod view;
+
+mod save;
+mod timer;

@@ -61,6 +61,7 @@ pub struct TksWorldStats {
 /// A world, with whatever the ABI keeps for the pointers that it hands out.
 pub(super) struct Hosted {
     pub(super) world: World,
+    pub(super) saves: super::save::Saves,
 }
 
 impl Deref for Hosted {
@@ -108,7 +109,7 @@ pub unsafe extern "C" fn tks_world_create(desc: *const TksWorldDesc, world: *mut
             threads: desc.threads,
             check_references: desc.flags & TKS_WORLD_CHECK_REFERENCES != 0,
         })?;
-        out.write(WORLDS.insert(Hosted { world })?);
+        out.write(WORLDS.insert(Hosted { world, saves: Default::default() })?);
         Ok(())
     })
 }
@@ -142,5 +143,5 @@ pub unsafe extern "C" fn tks_world_stats(world: TksWorld, stats: *mut TksWorldSt
 /// Gives back unused memory now. A world that ticks does so by itself, within 128 frames.
 #[unsafe(no_mangle)]
 pub extern "C" fn tks_world_trim(world: TksWorld) -> TksStatus {
-    with_world(world, |world| world.trim())
+    with_world(world, |world| world.trim().map(|()| world.saves = Default::default()))
 }

@@ -44,6 +44,17 @@ impl PackedLayout {
         }
     }
 
+    /// The packed form of `values`: the values themselves if they have nothing to leave out, or else `scratch`.
+    #[inline]
+    pub(crate) fn packed<'a>(&self, values: &'a [u8], size: usize, scratch: &'a mut Vec<u8>) -> &'a [u8] {
+        if self.is_dense {
+            return values;
+        }
+        scratch.clear();
+        self.pack(values, size, scratch);
+        scratch
+    }
+
     /// Reads one packed value from the front of `input` over `value`. `None` if the input holds no such value.
     #[inline]
     pub(crate) fn unpack(&self, input: &mut &[u8], value: &mut [u8]) -> Option<()> {
@@ -85,17 +96,21 @@ fn plan(kind: &FieldKind, offset: usize, parts: &mut Vec<Part>) {
             let mut element = Vec::new();
             plan(&elements.kind, 0, &mut element);
             let count_at = matches!(kind, FieldKind::List(_)).then_some(offset);
-            if count_at.is_some() || !element.is_empty() {
+            if count_at.is_none() && covers(&element, elements.stride) {
+                push_bytes(offset + elements.first, elements.capacity * elements.stride, parts);
+            } else if count_at.is_some() || !element.is_empty() {
                 let (first, stride, capacity) = (offset + elements.first, elements.stride, elements.capacity);
                 parts.push(Part::Repeat { count_at, first, stride, capacity, parts: element });
             }
         }
-        _ => match parts.last_mut() {
-            Some(Part::Bytes { offset: start, length }) if *start + *length == offset => {
-                *length += kind.extent()
-            }
-            _ => parts.push(Part::Bytes { offset, length: kind.extent() }),
-        },
+        _ => push_bytes(offset, kind.extent(), parts),
+    }
+}
+
+fn push_bytes(offset: usize, length: usize, parts: &mut Vec<Part>) {
+    match parts.last_mut() {
+        Some(Part::Bytes { offset: start, length: last }) if *start + *last == offset => *last += length,
+        _ => parts.push(Part::Bytes { offset, length }),
     }
 }
 

@@ -12,10 +12,10 @@ mod slots;
 mod store;
 mod tables;
 
-pub(crate) use buffer::BufferHeader;
 pub use buffer::BufferWriter;
+pub(crate) use buffer::{BufferHeader, MAX_BUFFER_BYTES};
 pub(crate) use column::{Column, ROWS_PER_WORD, copy_value, prefetch};
 pub(crate) use pool::free_orphans;
-pub(crate) use slots::{Slot, Slots};
+pub(crate) use slots::{MAX_ENTITIES, Slot, Slots};
 pub(crate) use store::{NO_ROW, Place, Store};
 pub(crate) use tables::{MAX_TABLES, Table, TableId, TableKey, Tables};

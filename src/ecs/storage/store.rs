@@ -179,6 +179,22 @@ impl Store {
         (row < column.capacity).then_some(Place { column, row })
     }
 
+    /// The first `rows` rows of a column.
+    #[inline]
+    pub(crate) fn places(&self, table: TableId, rows: usize) -> impl Iterator<Item = Place> + use<> {
+        let column = self.columns[table as usize];
+        assert!(rows <= column.capacity);
+        (0..rows).map(move |row| Place { column, row })
+    }
+
+    /// The bytes of the first `rows` rows of a column, which must have been written.
+    pub(crate) fn rows(&self, table: TableId, rows: usize) -> &[u8] {
+        let column = self.columns[table as usize];
+        assert!(!column.data.is_null() && rows <= column.capacity);
+        // SAFETY: checked above, and `&self` keeps the column in place.
+        unsafe { std::slice::from_raw_parts(column.data, rows * self.stride()) }
+    }
+
     /// Where a living entity's value is, enabled or not.
     #[inline(always)]
     pub(crate) fn find(&self, entity: Entity, slot: Slot) -> Option<Place> {

@@ -45,7 +45,7 @@ impl TableKey {
         self.0.iter().find(|(id, _)| *id == component).map(|(_, value)| &**value)
     }
 
-    fn has_shared_values(&self) -> bool {
+    pub(crate) fn has_shared_values(&self) -> bool {
         self.0.iter().any(|(_, value)| !value.is_empty())
     }
 }

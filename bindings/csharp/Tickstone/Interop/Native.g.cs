@@ -199,6 +199,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_STEP_SYSTEMS = 1;
         /// <summary>
+        ///  Timers are due. There are no items: call `tks_timer_next_due` until it finds none.
+        /// </summary>
+        internal const uint TKS_STEP_TIMERS = 2;
+        /// <summary>
         ///  The tick has run before, and is running again after a rollback.
         /// </summary>
         internal const uint TKS_TIME_RERUN = 1;
@@ -227,6 +231,14 @@ namespace Tickstone.Interop
         ///  A disabled value counts as there.
         /// </summary>
         internal const uint TKS_TERM_INCLUDE_DISABLED = 16;
+        /// <summary>
+        ///  Leaves out the components and sections that this world does not have, instead of refusing the save.
+        /// </summary>
+        internal const uint TKS_RESTORE_IGNORE_UNKNOWN = 1;
+        /// <summary>
+        ///  Clamps, cuts or resets values that no longer fit their fields, instead of refusing the save.
+        /// </summary>
+        internal const uint TKS_RESTORE_ALLOW_LOSS = 2;
         /// <summary>
         ///  Success.
         /// </summary>
@@ -295,6 +307,19 @@ namespace Tickstone.Interop
         ///  Its function is called for several batches at once, on the world's threads.
         /// </summary>
         internal const uint TKS_SYSTEM_PARALLEL = 2;
+        /// <summary>
+        ///  The timer fires again after each interval, until it is cancelled.
+        /// </summary>
+        internal const uint TKS_TIMER_LOOPING = 1;
+        /// <summary>
+        ///  The timer is first due on the present tick.
+        /// </summary>
+        internal const uint TKS_TIMER_AT_ONCE = 2;
+        /// <summary>
+        ///  Saves, hashes and rollbacks leave the timer out, and a restore cancels it. For one whose `data` names something
+        ///  outside the world, such as a callback.
+        /// </summary>
+        internal const uint TKS_TIMER_TRANSIENT = 4;
         /// <summary>
         ///  The entity is gone, or lacks the component.
         /// </summary>
@@ -578,6 +603,43 @@ namespace Tickstone.Interop
         internal static extern int tks_query_count(ulong world, uint query, TksQueryDesc* desc, nuint* count);
 
         /// <summary>
+        ///  Saves the tick, the seed, the entities and the timers. The bytes at `save` last until the world's next save or
+        ///  `tks_world_trim`. `host` is any state of the caller's own, which the save's checksum then covers too; it may be
+        ///  empty. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_world_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_world_save(ulong world, void* host, nuint host_size, void** save, nuint* size);
+
+        /// <summary>
+        ///  Checks a save's version, length and checksum, and points `host` at the caller's own bytes inside it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_save_host_section", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_save_host_section(void* save, nuint size, void** host, nuint* host_size);
+
+        /// <summary>
+        ///  Replaces the world's state with a save's, or fails and leaves it as it was. Register the components first.
+        ///  Observers see every old value removed and every new one added. Not during a frame.
+        ///
+        ///  `flags` are `TKS_RESTORE_` flags. `notes`, which may be null, receives a line for each thing that was converted
+        ///  or left out, and lasts until the world's next restore or `tks_world_trim`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_world_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_world_restore(ulong world, void* save, nuint size, uint flags, TksText* notes);
+
+        /// <summary>
+        ///  A hash of what a save holds, which does not depend on storages, the order of registration, the thread count or
+        ///  the platform. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_world_hash", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_world_hash(ulong world, ulong* hash);
+
+        /// <summary>
+        ///  The 64-bit XXH3 of some bytes. With a world's hash as `seed`, it joins the caller's own state to that hash.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_hash_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_hash_bytes(void* data, nuint size, ulong seed, ulong* hash);
+
+        /// <summary>
         ///  Why this thread's last failed call failed, or an empty string. It is terminated, and lasts until the thread's
         ///  next failure. `length`, which may be null, receives its length in bytes.
         /// </summary>
@@ -626,6 +688,45 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_system_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_system_random(ulong entity, uint channel, ulong* state);
+
+        /// <summary>
+        ///  Sets a timer. To receive it, ask for `TKS_STEP_TIMERS` with `tks_want_steps`. `timer` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_set(ulong world, TksTimerDesc* desc, ulong* timer);
+
+        /// <summary>
+        ///  Ends a timer, even one that is due and has not yet fired. It is no error if it has ended already. `was_active`,
+        ///  which may be null, receives 1 or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_cancel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_cancel(ulong world, ulong timer, byte* was_active);
+
+        /// <summary>
+        ///  Gives an active timer a new interval in ticks, and starts its wait again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_set_interval", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_set_interval(ulong world, ulong timer, uint interval);
+
+        /// <summary>
+        ///  Sets `active` to 1 if a timer has yet to fire, and otherwise to 0. `ticks_left`, which may be null, receives the
+        ///  ticks until it fires: zero if it is due or has ended.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_state", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_state(ulong world, ulong timer, byte* active, ulong* ticks_left);
+
+        /// <summary>
+        ///  The number of active timers. It looks at every one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_count(ulong world, nuint* count);
+
+        /// <summary>
+        ///  Fires the next due timer during a `TKS_STEP_TIMERS`. Call it until `due.timer` is zero. Timers come one at a
+        ///  time, in the order set, so that handling one can cancel the next. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_timer_next_due", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_timer_next_due(ulong world, TksDueTimer* due);
 
         /// <summary>
         ///  Adds a component, or replaces and enables the one that the entity has. `value` is one value or a buffer's
@@ -1206,6 +1307,82 @@ namespace Tickstone.Interop
         ///  Zero.
         /// </summary>
         public uint reserved;
+    }
+
+    /// <summary>
+    ///  When a timer fires, and what it carries.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksTimerDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_TIMER_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The ticks until it fires, and between its rounds. At least 1.
+        /// </summary>
+        public uint interval;
+        /// <summary>
+        ///  The type of its payload, or zero for none.
+        /// </summary>
+        public uint component;
+        /// <summary>
+        ///  The entity that it dies with, or zero.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  Any number, which comes back when it fires.
+        /// </summary>
+        public ulong data;
+        /// <summary>
+        ///  A value of `component`, which is copied.
+        /// </summary>
+        public void* payload;
+        /// <summary>
+        ///  Zero gives the component's default.
+        /// </summary>
+        public nuint payload_size;
+    }
+
+    /// <summary>
+    ///  A timer that has fired.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksDueTimer
+    {
+        /// <summary>
+        ///  Zero if no more timers are due. It is still active only if it is looping.
+        /// </summary>
+        public ulong timer;
+        /// <summary>
+        ///  Its owner, which is alive, or zero.
+        /// </summary>
+        public ulong owner;
+        /// <summary>
+        ///  The number that it was set with.
+        /// </summary>
+        public ulong data;
+        /// <summary>
+        ///  `TKS_TIMER_LOOPING` and `TKS_TIMER_TRANSIENT`.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The type of its payload, or zero.
+        /// </summary>
+        public uint component;
+        /// <summary>
+        ///  An aligned copy of the payload, which lasts until the next timer fires.
+        /// </summary>
+        public void* payload;
+        /// <summary>
+        ///  In bytes.
+        /// </summary>
+        public nuint payload_size;
     }
 
     /// <summary>

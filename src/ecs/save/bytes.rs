@@ -1,0 +1,201 @@
+//! The envelope of a save, and the numbers and blocks that its body is made of.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::error::{ensure, error};
+use crate::schema::bytes_at;
+use crate::{Error, Result};
+
+const MAGIC: [u8; 8] = *b"TKSWORLD";
+const VERSION: u32 = 1;
+const VERSION_AT: usize = 8;
+const LENGTH_AT: usize = 12;
+const CHECKSUM_AT: usize = 20;
+const HEADER_BYTES: usize = 28;
+
+/// Replaces the contents of `out` with a header, for `seal` to complete once the body follows it.
+pub(super) fn begin(out: &mut Vec<u8>) {
+    out.clear();
+    out.extend_from_slice(&MAGIC);
+    out.extend_from_slice(&VERSION.to_le_bytes());
+    out.resize(HEADER_BYTES, 0);
+}
+
+pub(super) fn seal(save: &mut [u8]) {
+    let (length, checksum) = (save.len() as u64, checksum_of(save, VERSION));
+    save[LENGTH_AT..CHECKSUM_AT].copy_from_slice(&length.to_le_bytes());
+    save[CHECKSUM_AT..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
+}
+
+fn checksum_of(save: &[u8], version: u32) -> u64 {
+    xxh3_64_with_seed(&save[HEADER_BYTES..], version.into())
+}
+
+/// Checks the envelope, and returns a reader of the body.
+pub(super) fn open(save: &[u8]) -> Result<Reader<'_>> {
+    let given = save.len();
+    ensure!(given > 0, Corrupt, "the save is empty");
+    ensure!(
+        MAGIC.starts_with(&save[..given.min(MAGIC.len())]),
+        Corrupt,
+        "this is not a Tickstone save: it does not start with TKSWORLD"
+    );
+    ensure!(given >= HEADER_BYTES, Corrupt, "the save is cut short: its {given} bytes end inside the header");
+    let version = u32::from_le_bytes(bytes_at(save, VERSION_AT));
+    ensure!(
+        version <= VERSION,
+        Incompatible,
+        "the save has format version {version}, and this library reads up to {VERSION}; open it with a newer one"
+    );
+    let length = u64::from_le_bytes(bytes_at(save, LENGTH_AT));
+    ensure!(given as u64 >= length, Corrupt, "the save is cut short: it has {given} of its {length} bytes");
+    ensure!(
+        given as u64 == length,
+        Corrupt,
+        "the save has {given} bytes, but was written with {length}; was it handled as text, or appended to?"
+    );
+    let is_intact =
+        version != 0 && checksum_of(save, version) == u64::from_le_bytes(bytes_at(save, CHECKSUM_AT));
+    ensure!(is_intact, Corrupt, "the save is damaged: its checksum does not match");
+    Ok(Reader::new(&save[HEADER_BYTES..]))
+}
+
+/// The error for a save whose checksum is right and whose contents are not.
+#[cold]
+pub(crate) fn malformed(what: impl std::fmt::Display) -> Error {
+    error!(Corrupt, "the save is malformed: {what}")
+}
+
+/// Returns [`malformed`] unless the condition holds.
+#[inline]
+pub(crate) fn expect(condition: bool, otherwise: &str) -> Result<()> {
+    if condition { Ok(()) } else { Err(malformed(otherwise)) }
+}
+
+/// Appends what a [`Reader`] takes.
+pub(crate) trait Writer {
+    /// Seven bits a byte, lowest first.
+    fn number(&mut self, number: u64);
+    fn count(&mut self, count: usize);
+    fn text(&mut self, text: &str);
+    /// What `write` appends, after its length, so that a reader can pass it by.
+    fn block(&mut self, write: impl FnOnce(&mut Self));
+    /// A count, then each index as its difference from the one before.
+    fn indices(&mut self, indices: impl ExactSizeIterator<Item = u32>);
+}
+
+impl Writer for Vec<u8> {
+    #[inline]
+    fn number(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.push(number as u8);
+    }
+
+    #[inline]
+    fn count(&mut self, count: usize) {
+        self.number(count as u64);
+    }
+
+    fn text(&mut self, text: &str) {
+        self.count(text.len());
+        self.extend_from_slice(text.as_bytes());
+    }
+
+    fn block(&mut self, write: impl FnOnce(&mut Self)) {
+        self.extend_from_slice(&[0; 8]);
+        let start = self.len();
+        write(self);
+        let length = (self.len() - start) as u64;
+        self[start - 8..start].copy_from_slice(&length.to_le_bytes());
+    }
+
+    fn indices(&mut self, indices: impl ExactSizeIterator<Item = u32>) {
+        self.count(indices.len());
+        let mut previous = 0;
+        for index in indices {
+            let step = index.wrapping_sub(std::mem::replace(&mut previous, index)) as i32;
+            self.number(u64::from((step << 1 ^ step >> 31) as u32));
+        }
+    }
+}
+
+/// The bytes that are yet to be read.
+#[derive(Clone, Copy)]
+pub(crate) struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
+    pub(crate) fn rest(self) -> &'a [u8] {
+        self.0
+    }
+
+    #[inline]
+    pub(crate) fn take(&mut self, length: usize) -> Result<&'a [u8]> {
+        self.0.split_off(..length).ok_or_else(|| malformed("it ends inside a value"))
+    }
+
+    #[inline]
+    pub(crate) fn byte(&mut self) -> Result<u8> {
+        Ok(self.take(1)?[0])
+    }
+
+    pub(crate) fn flag(&mut self) -> Result<bool> {
+        let byte = self.byte()?;
+        expect(byte <= 1, "a flag is neither 0 nor 1")?;
+        Ok(byte == 1)
+    }
+
+    #[inline]
+    pub(crate) fn number<T: TryFrom<u64>>(&mut self) -> Result<T> {
+        let mut number = 0;
+        for shift in (0..64).step_by(7) {
+            let byte = self.byte()?;
+            number |= u64::from(byte & 0x7F) << shift;
+            if byte < 0x80 {
+                return T::try_from(number).map_err(|_| malformed("a number is too large"));
+            }
+        }
+        Err(malformed("a number has no end"))
+    }
+
+    /// A count of things that take at least a byte each, so that it is safe to allocate for.
+    #[inline]
+    pub(crate) fn count(&mut self) -> Result<usize> {
+        let count = self.number()?;
+        expect(count <= self.0.len(), "a count is larger than what follows it")?;
+        Ok(count)
+    }
+
+    pub(crate) fn text(&mut self) -> Result<&'a str> {
+        let length = self.count()?;
+        std::str::from_utf8(self.take(length)?).map_err(|_| malformed("a name is not UTF-8"))
+    }
+
+    pub(crate) fn block(&mut self) -> Result<Self> {
+        let length = u64::from_le_bytes(bytes_at(self.take(8)?, 0));
+        self.take(usize::try_from(length).unwrap_or(usize::MAX)).map(Self)
+    }
+
+    /// Reads a list of indices, and turns each into an item.
+    #[inline]
+    pub(crate) fn indices<T>(&mut self, mut item: impl FnMut(u32) -> Result<T>) -> Result<Vec<T>> {
+        let count = self.count()?;
+        let (mut items, mut index) = (Vec::with_capacity(count), 0u32);
+        for _ in 0..count {
+            let step: u32 = self.number()?;
+            index = index.wrapping_add(step >> 1 ^ (step & 1).wrapping_neg());
+            items.push(item(index)?);
+        }
+        Ok(items)
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        expect(self.0.is_empty(), "a part is longer than its contents")
+    }
+}

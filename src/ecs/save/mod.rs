@@ -1,0 +1,131 @@
+//! Saving, restoring and hashing a whole world.
+//!
+//! A save is an envelope (`bytes`) around a body (`write`) that describes its own components (`description`), so
+//! that a later program can match them by name (`loader`) and convert their values (`convert`). Values go through
+//! each component's packed layout, never over padding. A restore has two phases: `plan` reads and checks all of the
+//! save without touching the world, and only then does `apply` replace it, which cannot fail. Modules have a
+//! section each, and the host has one that the library does not look into.
+
+mod apply;
+mod bytes;
+mod column;
+mod convert;
+mod description;
+mod hash;
+mod loader;
+mod number;
+mod plan;
+mod write;
+
+pub(crate) use bytes::{Reader, Writer, expect, malformed};
+pub(crate) use description::write_description;
+pub(crate) use loader::{Loader, SavedComponent};
+
+use super::module::Staged;
+use super::{TickTime, World};
+use crate::Result;
+use plan::Plan;
+
+/// What a restore may leave out. By default it refuses the save instead.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct RestoreOptions {
+    /// Leaves out the components and the modules' sections that this world does not have.
+    pub ignore_unknown: bool,
+    /// Clamps numbers, cuts strings and lists, and resets fields whose saved value no longer fits them.
+    pub allow_loss: bool,
+}
+
+impl RestoreOptions {
+    /// Leaves out what this world does not have.
+    pub fn ignore_unknown(self) -> Self {
+        Self { ignore_unknown: true, ..self }
+    }
+
+    /// Accepts values that no longer fit their fields.
+    pub fn allow_loss(self) -> Self {
+        Self { allow_loss: true, ..self }
+    }
+}
+
+/// What a restore did besides copying.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RestoreReport {
+    /// A sentence for each field that was converted and each thing that was left out.
+    pub notes: Vec<String>,
+}
+
+/// Checks a save's version, length and checksum, and returns the bytes that its host added to it.
+pub fn host_section(save: &[u8]) -> Result<&[u8]> {
+    Ok(bytes::open(save)?.block()?.rest())
+}
+
+impl World {
+    /// The whole state of the world: its tick, seed, entities and timers. Fails only while a query is open.
+    pub fn save(&self) -> Result<Vec<u8>> {
+        let mut save = Vec::new();
+        self.save_into(&[], &mut save).map(|()| save)
+    }
+
+    /// Replaces the contents of `out` with a save that also holds the host's own bytes. See [`host_section`].
+    pub fn save_into(&self, host_section: &[u8], out: &mut Vec<u8>) -> Result<()> {
+        self.ensure_no_open_query("save")?;
+        bytes::begin(out);
+        self.write_body(host_section, out);
+        bytes::seal(out);
+        Ok(())
+    }
+
+    /// Replaces the state of the world with a save's. After an error the world is as it was.
+    ///
+    /// The save's components must be registered first. Systems, queries, observers and timer handlers stay.
+    /// Observers see every old value removed and every new one added. Not during a frame.
+    pub fn restore(&mut self, save: &[u8]) -> Result<RestoreReport> {
+        self.restore_with(save, &RestoreOptions::default())
+    }
+
+    /// Like [`World::restore`], with leave to drop what does not fit this world.
+    pub fn restore_with(&mut self, save: &[u8], options: &RestoreOptions) -> Result<RestoreReport> {
+        self.ensure_between_frames("restore")?;
+        let mut input = bytes::open(save)?;
+        input.block()?;
+        let mut loader = Loader { world: self, options, notes: Vec::new(), tick: 0 };
+        let plan = Plan::read(&mut input, &mut loader)?;
+        let staged = self.load_modules(&mut input, &mut loader)?;
+        input.finish()?;
+        let Loader { mut notes, tick, .. } = loader;
+
+        self.time = TickTime::at(tick, self.options.tick_rate);
+        self.apply(plan);
+        for (index, staged) in staged.into_iter().enumerate() {
+            self.with_module_at(index, |module, world| module.restore(world, staged));
+        }
+        notes.sort_unstable();
+        notes.dedup();
+        Ok(RestoreReport { notes })
+    }
+
+    fn write_modules(&self, out: &mut Vec<u8>) {
+        let sections = || self.modules.iter().filter_map(|module| Some((module.section()?, module)));
+        out.count(sections().count());
+        for (name, module) in sections() {
+            out.text(name);
+            out.block(|out| module.save(self, out));
+        }
+    }
+
+    fn load_modules(&self, input: &mut Reader<'_>, loader: &mut Loader<'_>) -> Result<Vec<Staged>> {
+        self.modules.ensure_none_is_lent("restore")?;
+        let mut sections = vec![None; self.modules.len()];
+        for _ in 0..input.count()? {
+            let (name, section) = (input.text()?, input.block()?);
+            match self.modules.iter().position(|module| module.section() == Some(name)) {
+                Some(index) => expect(sections[index].replace(section).is_none(), "a section comes twice")?,
+                None => loader
+                    .unknown(format_args!("the section '{name}'"), "use a library that has that module")?,
+            }
+        }
+        self.modules.iter().zip(sections).map(|(module, section)| module.load(section, loader)).collect()
+    }
+}
