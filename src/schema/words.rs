@@ -299,17 +299,17 @@ mod tests {
         struct Slot { count: i16, used: Bool, _gap: u8, weight: f32 }
 
         struct Everything {
-            [networked] big: i64,
-            [networked] asset: AssetId,
-            [networked, accuracy(1000)] precise: f64,
-            [networked] edge: i32,
+            big: i64 [networked],
+            asset: AssetId [networked],
+            precise: f64 [networked, accuracy(1000)],
+            edge: i32 [networked],
             local: u32,
-            [networked, accuracy(100)] position: Vec3,
-            [networked, accuracy(1000)] rotation: Quat,
-            [networked] exact: f32,
-            [networked] name: InlineString<12>,
-            [networked, accuracy(10)] slots: InlineList<Slot, 3>,
-            [networked] signs: [i8; 4],
+            position: Vec3 [networked, accuracy(100)],
+            rotation: Quat [networked, accuracy(1000)],
+            exact: f32 [networked],
+            name: InlineString<12> [networked],
+            slots: InlineList<Slot, 3> [networked, accuracy(10)],
+            signs: [i8; 4] [networked],
         }
     }
 
