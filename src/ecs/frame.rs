@@ -68,7 +68,7 @@ pub(crate) struct Pass {
 }
 
 /// Where a frame will go on.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
 enum Position {
     #[default]
     Idle,
@@ -99,7 +99,7 @@ pub(crate) struct Frame {
 impl World {
     /// Runs a frame of `elapsed` seconds: as many fixed ticks as have come due, then `Update`.
     ///
-    /// Steps for a host are passed over. An error from a system is returned once the frame has finished.
+    /// Steps for a host are passed over. A system's error or panic reaches the caller once the frame has finished.
     pub fn update(&mut self, elapsed: f64) -> Result<()> {
         self.begin_frame(elapsed)?;
         self.finish_frame()
@@ -112,12 +112,21 @@ impl World {
     }
 
     fn finish_frame(&mut self) -> Result<()> {
-        let mut outcome = Ok(());
+        let (mut outcome, mut first_panic) = (Ok(()), None);
         while self.is_in_frame() {
             self.ensure_no_open_query("go on with a frame")?;
-            outcome = outcome.and(self.next_step().map(drop));
+            let before = (self.frame.position, self.frame.passes.len());
+            match panic::catch_unwind(AssertUnwindSafe(|| self.next_step())) {
+                Ok(step) => outcome = outcome.and(step.map(drop)),
+                Err(payload) => {
+                    first_panic.get_or_insert(payload);
+                    if before == (self.frame.position, self.frame.passes.len()) {
+                        break;
+                    }
+                }
+            }
         }
-        outcome
+        first_panic.map_or(outcome, |payload| panic::resume_unwind(payload))
     }
 
     /// Starts a frame of `elapsed` seconds. Call [`World::next_step`] until it returns `None`.

@@ -9,6 +9,25 @@ use crate::Result;
 use crate::error::ensure;
 use crate::schema::Storage;
 
+/// The memory that copying reuses.
+#[derive(Default)]
+pub(super) struct Copying {
+    tree: Vec<u32>,
+    /// The entities of the tree, each with the table of its copies.
+    originals: Vec<(Entity, TableId)>,
+    /// Where each descendant is in `originals`.
+    members: FxHashMap<Entity, usize>,
+    components: Vec<ComponentId>,
+    value: Vec<u8>,
+    mapped: Vec<u8>,
+    descendants: Vec<Entity>,
+}
+
+impl Copying {
+    /// More descendants than this are a bulk copy, whose list is not worth keeping.
+    const KEPT_DESCENDANTS: usize = 4096;
+}
+
 impl World {
     /// Spawns a copy of `prefab` and of its descendants, without the [`Prefab`](super::Prefab) mark.
     ///
@@ -30,27 +49,29 @@ impl World {
             }
             return Ok(());
         }
-        let originals = self.plan_copies(prefab, instances.len())?;
+        let plan = self.plan_copies(prefab, instances.len())?;
         instances.fill_with(|| self.slots.reserve());
-        self.make_copies(&originals, instances);
+        self.make_copies(plan, instances);
         Ok(())
     }
 
     /// Makes entities that have no row yet into copies of `prefab`.
     pub(super) fn copy_into(&mut self, prefab: Entity, instances: &[Entity]) -> Result<()> {
-        let originals = self.plan_copies(prefab, instances.len())?;
-        self.make_copies(&originals, instances);
+        let plan = self.plan_copies(prefab, instances.len())?;
+        self.make_copies(plan, instances);
         Ok(())
     }
 
-    /// Checks that `prefab` can be copied `count` times. Returns its tree, each with the table of its copies.
-    fn plan_copies(&mut self, prefab: Entity, count: usize) -> Result<Vec<(Entity, TableId)>> {
+    /// Checks that `prefab` can be copied `count` times. Returns a plan that lists the originals.
+    fn plan_copies(&mut self, prefab: Entity, count: usize) -> Result<Copying> {
         let slot = self.slot(prefab).map_err(|error| error.within("the prefab"))?;
         ensure!(slot.table != Slot::PENDING, InvalidState, "the prefab {prefab} is not spawned yet");
-        let mut tree = Vec::new();
-        self.hierarchy.collect_tree(prefab.index(), &mut tree);
-        self.slots.ensure_room(count.saturating_mul(tree.len()))?;
-        let plan = |index| {
+        let mut plan = std::mem::take(&mut self.copying);
+        plan.tree.clear();
+        plan.originals.clear();
+        self.hierarchy.collect_tree(prefab.index(), &mut plan.tree);
+        self.slots.ensure_room(count.saturating_mul(plan.tree.len()))?;
+        for &index in &plan.tree {
             let original = self.slots.entity_at(index);
             for component in self.sparse_components(original) {
                 let desc = &self.stores[component].desc;
@@ -69,9 +90,9 @@ impl World {
             {
                 table = self.tables.without(&mut self.stores, table, ComponentId::PARENT)?;
             }
-            Ok((original, table))
-        };
-        tree.into_iter().map(plan).collect()
+            plan.originals.push((original, table));
+        }
+        Ok(plan)
     }
 
     fn sparse_components(&self, entity: Entity) -> impl Iterator<Item = ComponentId> + '_ {
@@ -84,21 +105,21 @@ impl World {
             .filter(move |&id| self.find(entity, id).is_some())
     }
 
-    fn make_copies(&mut self, originals: &[(Entity, TableId)], instances: &[Entity]) {
+    fn make_copies(&mut self, mut plan: Copying, instances: &[Entity]) {
         let count = instances.len();
         if count == 0 {
             return;
         }
-        let descendants: Vec<_> = (0..count * (originals.len() - 1)).map(|_| self.slots.reserve()).collect();
+        let Copying { originals, members, components, value, mapped, descendants, .. } = &mut plan;
+        descendants.extend((0..count * (originals.len() - 1)).map(|_| self.slots.reserve()));
         let copies_of = |member: usize| {
             if member == 0 { instances } else { &descendants[(member - 1) * count..][..count] }
         };
-        let members: FxHashMap<_, _> =
-            originals.iter().enumerate().skip(1).map(|(index, (entity, _))| (*entity, index)).collect();
+        members.clear();
+        members.extend(originals.iter().enumerate().skip(1).map(|(index, (entity, _))| (*entity, index)));
         let member_of =
             |entity| if entity == originals[0].0 { Some(0) } else { members.get(&entity).copied() };
 
-        let (mut components, mut value, mut mapped) = (Vec::new(), Vec::new(), Vec::new());
         for (member, &(original, table)) in originals.iter().enumerate() {
             let copies = copies_of(member);
             let first = self.tables.place(&mut self.stores, &mut self.slots, table, copies);
@@ -106,7 +127,7 @@ impl World {
             components.extend(
                 self.tables[table].components.iter().copied().chain(self.sparse_components(original)),
             );
-            for &component in &components {
+            for &component in &*components {
                 let Some(place) = self.find(original, component) else {
                     self.leave_vacant(table, first, component);
                     continue;
@@ -115,22 +136,22 @@ impl World {
                 value.clear();
                 value.extend_from_slice(store.value(place));
                 let mut refers_inside = false;
-                store.map_entities(&mut value, |entity| {
+                store.map_entities(value, |entity| {
                     refers_inside |= member_of(entity).is_some();
                     entity
                 });
-                self.fill_rows(table, first, component, &value);
+                self.fill_rows(table, first, component, value);
                 if !(refers_inside || disabled) {
                     continue;
                 }
                 for (instance, &copy) in copies.iter().enumerate() {
                     let place = self.find(copy, component).expect("the copy has the component");
                     let store = &mut self.stores[component];
-                    mapped.clone_from(&value);
-                    store.map_entities(&mut mapped, |entity| {
+                    mapped.clone_from(value);
+                    store.map_entities(mapped, |entity| {
                         member_of(entity).map_or(entity, |member| copies_of(member)[instance])
                     });
-                    store.write(place, &mapped, self.version);
+                    store.write(place, mapped, self.version);
                     store.set_enabled(copy, place, !disabled, self.version);
                 }
             }
@@ -142,6 +163,9 @@ impl World {
                 }
             }
         }
+        descendants.clear();
+        descendants.shrink_to(Copying::KEPT_DESCENDANTS);
+        self.copying = plan;
     }
 
     /// Readies the new rows of a Toggle's column, from `first` on, without giving them the component.

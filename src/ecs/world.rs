@@ -11,6 +11,7 @@ use super::frame::Frame;
 use super::hierarchy::Hierarchy;
 use super::module::{Module, Modules};
 use super::playback::Playback;
+use super::prefab::Copying;
 use super::query::Queries;
 use super::storage::{Slot, Slots, Store, Tables};
 use super::system::{Jobs, Schedule, Workers};
@@ -176,6 +177,7 @@ pub struct World {
     pub(super) hierarchy: Hierarchy,
     pub(super) queries: Queries,
     pub(super) playback: Playback,
+    pub(super) copying: Copying,
     pub(super) schedule: Schedule,
     pub(super) workers: Workers,
     pub(super) jobs: Jobs,
@@ -214,6 +216,7 @@ impl World {
             hierarchy: Hierarchy::default(),
             queries: Queries::default(),
             playback: Playback::default(),
+            copying: Copying::default(),
             schedule: Schedule::default(),
             workers: Workers::new(options.threads),
             jobs: Jobs::default(),

@@ -11,6 +11,8 @@ mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
 
+use smallvec::SmallVec;
+
 pub use desc::{SystemDesc, SystemId};
 pub(crate) use jobs::BatchRun;
 pub(super) use jobs::Jobs;
@@ -77,6 +79,19 @@ impl Schedule {
         found.ok_or_else(|| {
             error!(InvalidHandle, "system {} was removed, or is not one of this world's", system.0)
         })
+    }
+}
+
+impl System {
+    fn batch_run(&self) -> Option<BatchRun<'_>> {
+        let Body::Batches { query, changed_since, shared, run } = &self.body else { return None };
+        let options = QueryOptions {
+            changed_since: *changed_since,
+            batch_rows: self.desc.batch_rows,
+            shared: shared.as_ref().map(|(component, value)| (*component, &value[..])),
+            read_only: false,
+        };
+        Some(BatchRun { query: *query, options, reads: Some(&self.desc.reads), run: &**run })
     }
 }
 
@@ -201,30 +216,19 @@ impl World {
     fn run_together(&mut self) -> Result<()> {
         // Their bodies cannot reach the schedule, so it can leave the world while they borrow from it.
         let mut schedule = std::mem::take(&mut self.schedule);
-        let (mut runs, mut cursors) = (Vec::new(), Vec::new());
-        let mut due: Vec<_> = (1..)
-            .map(SystemId)
-            .zip(&mut schedule.systems)
-            .filter(|(id, _)| schedule.due.contains(id))
-            .collect();
-        due.sort_by_key(|(id, _)| schedule.due.iter().position(|other| other == id));
-        for (_, system) in due {
-            if let Some(System { desc, body: Body::Batches { query, changed_since, shared, run }, .. }) =
-                system
+        const INLINE_RUNS: usize = 16;
+        let mut runs: SmallVec<[BatchRun<'_>; INLINE_RUNS]> =
+            schedule.due.iter().filter_map(|id| schedule.systems[id.index()].as_ref()?.batch_run()).collect();
+        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run_batches(&mut runs)));
+        let versions: SmallVec<[u64; INLINE_RUNS]> =
+            runs.into_iter().map(|run| run.options.changed_since).collect();
+        for (id, version) in schedule.due.iter().zip(versions) {
+            if let Some(System { body: Body::Batches { changed_since, .. }, .. }) =
+                &mut schedule.systems[id.index()]
             {
-                let shared = shared.as_ref().map(|(component, value)| (*component, &value[..]));
-                let options = QueryOptions {
-                    changed_since: *changed_since,
-                    batch_rows: desc.batch_rows,
-                    shared,
-                    read_only: false,
-                };
-                runs.push(BatchRun { query: *query, options, reads: Some(&desc.reads), run: &**run });
-                cursors.push(changed_since);
+                *changed_since = version;
             }
         }
-        let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run_batches(&mut runs)));
-        cursors.into_iter().zip(runs).for_each(|(cursor, run)| *cursor = run.options.changed_since);
         self.schedule = schedule;
         outcome.unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
