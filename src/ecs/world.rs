@@ -362,6 +362,7 @@ impl World {
     pub(super) fn trim_storage(&mut self, now: bool) {
         self.tables.trim(&mut self.stores, now);
         self.stores.iter_mut().filter(|store| store.is_sparse()).for_each(|store| store.trim_members(now));
+        self.stores.iter_mut().for_each(|store| store.trim_pools(now));
         self.playback.trim(now);
     }
 

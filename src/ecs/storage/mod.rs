@@ -8,6 +8,7 @@ mod array;
 mod buffer;
 mod column;
 mod pool;
+mod shelf;
 mod slots;
 mod store;
 mod tables;

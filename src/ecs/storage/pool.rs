@@ -12,6 +12,8 @@ use std::collections::BTreeMap;
 
 use parking_lot::Mutex;
 
+use super::shelf::{SLAB, Shelf};
+
 /// Smaller blocks are not worth a system call.
 const DISCARD_FROM: usize = 64 << 10;
 /// What a checked pool fills returned blocks with.
@@ -44,7 +46,7 @@ pub(crate) struct Pool {
     pub(super) leaves_orphans: bool,
     /// Every block that was ever allocated.
     owned: Vec<(*mut u8, Layout)>,
-    spare: BTreeMap<usize, Vec<*mut u8>>,
+    shelves: BTreeMap<usize, Shelf>,
     /// Blocks that a checked pool has poisoned and not yet inspected.
     suspects: Vec<(*mut u8, usize)>,
     resident: usize,
@@ -61,7 +63,7 @@ impl Pool {
             adopts: true,
             leaves_orphans: false,
             owned: Vec::new(),
-            spare: BTreeMap::new(),
+            shelves: BTreeMap::new(),
             suspects: Vec::new(),
             resident: 0,
         }
@@ -72,10 +74,24 @@ impl Pool {
         if size == 0 {
             return std::ptr::without_provenance_mut(self.align);
         }
-        if let Some(block) = self.spare.get_mut(&size).and_then(Vec::pop) {
+        let shelf = self.shelves.entry(size).or_default();
+        if let Some(block) = shelf.reuse() {
             self.resident += if size >= DISCARD_FROM { size } else { 0 };
             return block;
         }
+        if size >= DISCARD_FROM || shelf.allows_single(size) {
+            return self.allocate(size);
+        }
+        let stride = size.next_multiple_of(self.align);
+        shelf.cut(stride).unwrap_or_else(|| {
+            let slab = self.take(SLAB);
+            let shelf = self.shelves.entry(size).or_default();
+            shelf.add_slab(slab);
+            shelf.cut(stride).expect("a small block fits a new slab")
+        })
+    }
+
+    fn allocate(&mut self, size: usize) -> *mut u8 {
         let layout =
             Layout::from_size_align(size, self.align).expect("a block is smaller than the address space");
         // Worlds never wait for each other, so a contended list counts as empty.
@@ -119,6 +135,15 @@ impl Pool {
         found
     }
 
+    /// Hands back the slabs of small blocks that stayed unused since the last call, or with `now` that are.
+    pub(crate) fn trim(&mut self, now: bool) {
+        let mut empty = Vec::new();
+        for (size, shelf) in self.shelves.range_mut(..DISCARD_FROM) {
+            shelf.remove_empty_slabs(size.next_multiple_of(self.align), now, &mut empty);
+        }
+        empty.into_iter().for_each(|slab| self.shelve(slab, SLAB));
+    }
+
     pub(crate) fn owns(&self, address: *const u8) -> bool {
         self.owned.iter().any(|(block, layout)| address.addr().wrapping_sub(block.addr()) < layout.size())
     }
@@ -134,7 +159,7 @@ impl Pool {
             unsafe { discard_block(block, size) };
             self.resident -= size;
         }
-        self.spare.entry(size).or_default().push(block);
+        self.shelves.entry(size).or_default().put(block);
     }
 }
 
@@ -208,6 +233,26 @@ mod tests {
         unsafe { pool.give(block, 1 << 20) };
         assert_eq!(pool.resident_bytes(), 0);
         assert_eq!(pool.take(1 << 20), block);
+    }
+
+    #[test]
+    fn only_slabs_with_no_block_in_use_are_handed_back() {
+        let mut pool = Pool::new(64, false);
+        let blocks: Vec<_> = (0..40_000).map(|_| pool.take(100)).collect();
+        let (full, kept) = (pool.resident_bytes(), blocks[20_000]);
+        // SAFETY: each block came from this pool with that size.
+        unsafe {
+            kept.write_bytes(7, 100);
+            blocks.iter().filter(|&&block| block != kept).for_each(|&block| pool.give(block, 100));
+        }
+        pool.trim(true);
+        assert_eq!(full - pool.resident_bytes(), 4 * SLAB);
+
+        let mut again: Vec<_> = (0..40_000).map(|_| pool.take(100)).chain([kept]).collect();
+        again.sort_unstable();
+        assert!(again.windows(2).all(|pair| pair[1].addr() - pair[0].addr() >= 100));
+        // SAFETY: the block is still in use.
+        assert_eq!(unsafe { std::slice::from_raw_parts(kept, 100) }, [7; 100]);
     }
 
     #[test]

@@ -458,6 +458,11 @@ impl Store {
         self.pool.found_late_write() | self.elements.get_mut().found_late_write()
     }
 
+    pub(crate) fn trim_pools(&mut self, now: bool) {
+        self.pool.trim(now);
+        self.elements.get_mut().trim(now);
+    }
+
     pub(crate) fn heap_bytes(&self) -> usize {
         let marks: usize = self.columns.iter().map(|column| column.mark_bytes()).sum();
         let sparse = self.index.heap_bytes() + self.members.capacity() * size_of::<Entity>();
