@@ -28,3 +28,5 @@ mod view;
 
 mod save;
 mod timer;
+
+mod token;

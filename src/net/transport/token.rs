@@ -185,6 +185,7 @@ impl ConnectToken {
         let mut reader = Reader(bytes);
         let (secret, server_id) = (reader.array()?, reader.u64()?);
         let address = String::from_utf8_lossy(reader.prefixed()?).into_owned();
+        ensure!(address.len() <= MAX_ADDRESS_BYTES, Corrupt, "its address is over {MAX_ADDRESS_BYTES} bytes");
         let netcode =
             renetcode2::ConnectToken::read(&mut reader.0).map_err(|cause| error!(Corrupt, "{cause}"))?;
         // renetcode2 reads such tokens, and then panics on them.
