@@ -222,6 +222,9 @@
 // In a stream, starts placeholders from 1 again, so that streams can be joined.
 #define TKS_OP_RESTART 10
 
+// Sends the value as an RPC or raises it as a cue, tied to `entity` unless that is zero.
+#define TKS_OP_SEND 11
+
 // The entity gained the component. Replacing a value is no event.
 #define TKS_EVENT_ADDED 1
 
@@ -258,6 +261,17 @@
 // Its function is called for several batches at once, on the world's threads.
 #define TKS_SYSTEM_PARALLEL 2
 
+// Clients run it too, ahead of the server and again after a rollback. There, its queries that write anything or
+// need an input visit only the entities that the client predicts.
+#define TKS_SYSTEM_PREDICTED 4
+
+// It runs on the server, which a host and an offline world are too. With neither this flag nor the next, a system
+// of FixedUpdate runs there, and one of Update everywhere.
+#define TKS_SYSTEM_ON_SERVER 8
+
+// It runs wherever there is a player: everywhere but on a dedicated server.
+#define TKS_SYSTEM_ON_PLAYERS 16
+
 // The `table` of a slot that holds no entity.
 #define TKS_NO_TABLE 65535
 
@@ -279,6 +293,9 @@
 // Saves, hashes and rollbacks leave the timer out, and a restore cancels it. For one whose `data` names something
 // outside the world, such as a callback.
 #define TKS_TIMER_TRANSIENT 4
+
+// The text of a key or a token is never longer than this many bytes.
+#define TKS_MAX_TOKEN_TEXT 4096
 
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
@@ -681,6 +698,45 @@ typedef struct TksDueTimer {
   size_t payload_size;
 } TksDueTimer;
 
+// What goes into a token.
+typedef struct TksTokenDesc {
+  // The size of this struct.
+  uint32_t size;
+  // For how many seconds the token can be used to connect. The default is 60.
+  uint32_t lifetime;
+  // The text of the server's key.
+  struct TksText key;
+  // The client that the token admits: any number but zero.
+  uint64_t client;
+  // The id of the server that accepts it.
+  uint64_t server_id;
+  // The seconds since 1970. The default is the system's time.
+  uint64_t unix_time;
+  // Where the client should connect, such as `play.example.com:7777`. It may be empty.
+  struct TksText address;
+  // Up to 200 bytes for the server, which the client can neither read nor change.
+  const void *data;
+  size_t data_size;
+} TksTokenDesc;
+
+// What anyone who holds a token can read of it.
+typedef struct TksTokenInfo {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // The bytes in `address`.
+  uint32_t address_length;
+  // The client that it admits.
+  uint64_t client;
+  // The id of the server that accepts it.
+  uint64_t server_id;
+  // When it was made, in seconds since 1970.
+  uint64_t created;
+  // When it stops working, in seconds since 1970.
+  uint64_t expires;
+  // Where to connect, as UTF-8.
+  uint8_t address[304];
+} TksTokenInfo;
+
 // A point or direction.
 typedef struct TksVec3 {
   float x;
@@ -1031,6 +1087,15 @@ TksStatus tks_timer_count(TksWorld world, size_t *count);
 // time, in the order set, so that handling one can cancel the next. Not while a query is open.
 TksStatus tks_timer_next_due(TksWorld world,
                              struct TksDueTimer *due);
+
+// Writes the text of a new random key, with no terminator. It must never reach a client.
+TksStatus tks_generate_key(char *key, size_t capacity, size_t *length);
+
+// Writes the text of a new token, with no terminator. It admits one client once, so hand it over by HTTPS.
+TksStatus tks_generate_token(const struct TksTokenDesc *desc, char *token, size_t capacity, size_t *length);
+
+// Fills `info` from the text of a token. Only its server can tell whether the token is genuine.
+TksStatus tks_token_info(const char *token, size_t length, struct TksTokenInfo *info);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -29,13 +29,15 @@ pub(crate) enum Op {
     Append = 9,
     /// Starts placeholders from 1 again, between streams that were joined.
     Restart = 10,
+    /// Hands the value to the network, as an RPC or a cue. The entity may be null.
+    Send = 11,
 }
 
 impl Op {
     #[inline]
     pub(crate) fn from_code(code: u32) -> Result<Self> {
         use Op::*;
-        let ops = [Spawn, Instantiate, Destroy, Add, Set, Remove, Enable, Disable, Append, Restart];
+        let ops = [Spawn, Instantiate, Destroy, Add, Set, Remove, Enable, Disable, Append, Restart, Send];
         ops.get(code.wrapping_sub(1) as usize)
             .copied()
             .ok_or_else(|| error!(InvalidArgument, "{code} is no operation"))
@@ -165,6 +167,11 @@ impl Commands {
     /// Appends an element to an entity's buffer.
     pub fn append<T: Component>(&mut self, entity: Entity, element: T) {
         self.push_typed::<T>(Op::Append, entity, bytes_of(&element));
+    }
+
+    /// Sends an RPC or raises a cue, tied to `entity` unless that is null.
+    pub fn send<T: Component>(&mut self, entity: Entity, value: T) {
+        self.push_typed::<T>(Op::Send, entity, bytes_of(&value));
     }
 
     fn push_typed<T: Component>(&mut self, op: Op, entity: Entity, payload: &[u8]) {

@@ -197,6 +197,7 @@ impl World {
 
     fn run_to_step(&mut self) -> Result<Option<Step>> {
         loop {
+            self.role.is_predicting = false;
             let step = match self.frame.position {
                 Position::Idle => return Ok(None),
                 Position::Modules(hook, done) if done < self.modules.len() => self.run_module(hook, done)?,

@@ -34,7 +34,7 @@ pub use query::{Buffer, BufferMut, Changed, Filter, Query, QueryData, SpanData, 
 pub use random::RandomStream;
 pub use save::{RestoreOptions, RestoreReport, host_section};
 pub use storage::BufferWriter;
-pub use system::{SystemContext, SystemDesc, SystemId};
+pub use system::{Peers, SystemContext, SystemDesc, SystemId};
 pub use time::TickTime;
 pub use typed::{Bundle, Columns};
 pub use world::{ComponentId, World, WorldOptions, WorldStats};

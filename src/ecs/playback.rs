@@ -4,15 +4,20 @@ use super::commands::{Command, Op};
 use super::storage::Slot;
 use super::structure::Value;
 use super::{Commands, ComponentId, Entity, World};
-use crate::error::ensure;
+use crate::error::{ensure, error};
 use crate::schema::bytes_at;
 use crate::{Error, Result};
 
 /// How many consecutive adds to one entity share a move between tables.
 const MAX_MERGED_ADDS: usize = 16;
 
+/// Carries out [`Op::Send`].
+pub(crate) type Sender = fn(&mut World, Entity, ComponentId, &[u8]) -> Result<()>;
+
 #[derive(Default)]
-pub(super) struct Playback {
+pub(crate) struct Playback {
+    /// Set when the first RPC or cue is registered.
+    pub(crate) sender: Option<Sender>,
     /// What waits for the open queries to end.
     deferred: Vec<u8>,
     /// The most that waited since the last trim.
@@ -119,7 +124,7 @@ impl World {
             }
             Op::Restart => *spawns = 0,
             Op::Destroy => {}
-            Op::Add | Op::Set => self.stores.get(component)?.check_value(payload.len())?,
+            Op::Add | Op::Set | Op::Send => self.stores.get(component)?.check_value(payload.len())?,
             Op::Remove => drop(self.stores.get(component)?),
             Op::Enable | Op::Disable => self.stores.get(component)?.check_enableable()?,
             Op::Append => self.stores.get(component)?.check_appendable(payload.len())?,
@@ -139,6 +144,7 @@ impl World {
                     Ok(())
                 }
                 Op::Spawn | Op::Instantiate => self.run_spawn(command, &mut stream),
+                Op::Send if command.entity.is_null() => self.run_write(entity, command),
                 _ if !self.is_alive(entity) => {
                     self.playback.dropped += 1;
                     Ok(())
@@ -148,7 +154,7 @@ impl World {
                 Op::Enable | Op::Disable => {
                     self.set_enabled_by_id(entity, command.component, command.op == Op::Enable)
                 }
-                Op::Add | Op::Set | Op::Append => self.run_write(entity, command),
+                Op::Add | Op::Set | Op::Append | Op::Send => self.run_write(entity, command),
             };
             if let Err(error) = outcome {
                 self.playback.dropped += 1;
@@ -214,6 +220,11 @@ impl World {
         let write = |world: &mut Self, payload: &[u8]| match command.op {
             Op::Add => world.add_bytes(entity, command.component, payload),
             Op::Set => world.set_bytes(entity, command.component, payload),
+            Op::Send => {
+                let sender =
+                    world.playback.sender.ok_or_else(|| error!(NotFound, "no RPC or cue is registered"))?;
+                sender(world, entity, command.component, payload)
+            }
             _ => world.append_bytes(entity, command.component, payload),
         };
         if !self.names_placeholder(command) {

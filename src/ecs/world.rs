@@ -14,7 +14,7 @@ use super::playback::Playback;
 use super::prefab::Copying;
 use super::query::Queries;
 use super::storage::{Slot, Slots, Store, Tables};
-use super::system::{Jobs, Schedule, Workers};
+use super::system::{Jobs, Role, Schedule, Workers};
 use super::{Entity, TickTime};
 use crate::error::{ensure, error};
 use crate::schema::{Component, ComponentDesc};
@@ -176,9 +176,10 @@ pub struct World {
     pub(super) sparse_groups: [Vec<ComponentId>; SPARSE_GROUPS],
     pub(super) hierarchy: Hierarchy,
     pub(super) queries: Queries,
-    pub(super) playback: Playback,
+    pub(crate) playback: Playback,
     pub(super) copying: Copying,
     pub(super) schedule: Schedule,
+    pub(crate) role: Role,
     pub(super) workers: Workers,
     pub(super) jobs: Jobs,
     pub(crate) frame: Frame,
@@ -218,6 +219,7 @@ impl World {
             playback: Playback::default(),
             copying: Copying::default(),
             schedule: Schedule::default(),
+            role: Role::default(),
             workers: Workers::new(options.threads),
             jobs: Jobs::default(),
             frame: Frame::default(),

@@ -39,6 +39,8 @@ pub const TKS_OP_DISABLE: u32 = 8;
 pub const TKS_OP_APPEND: u32 = 9;
 /// In a stream, starts placeholders from 1 again, so that streams can be joined.
 pub const TKS_OP_RESTART: u32 = 10;
+/// Sends the value as an RPC or raises it as a cue, tied to `entity` unless that is zero.
+pub const TKS_OP_SEND: u32 = 11;
 
 const _: () = assert!(
     TKS_OP_SPAWN == Op::Spawn as u32
@@ -51,6 +53,7 @@ const _: () = assert!(
         && TKS_OP_DISABLE == Op::Disable as u32
         && TKS_OP_APPEND == Op::Append as u32
         && TKS_OP_RESTART == Op::Restart as u32
+        && TKS_OP_SEND == Op::Send as u32
 );
 
 /// A command in a stream that a host writes itself. Its value follows, then padding to a multiple of 8 bytes.

@@ -13,7 +13,7 @@ use super::value::{lend_value, state_of};
 use super::world::{TksWorld, with_world};
 use crate::Result;
 use crate::ecs::query::{Batch, QueryId};
-use crate::ecs::{ComponentId, Entity, Phase, SystemContext, SystemDesc, SystemId};
+use crate::ecs::{ComponentId, Entity, Peers, Phase, SystemContext, SystemDesc, SystemId};
 use crate::error::{ensure, error};
 
 /// A system of one world, from 1.
@@ -28,6 +28,14 @@ pub const TKS_PHASE_UPDATE: u32 = 1;
 pub const TKS_SYSTEM_EXCLUSIVE: u32 = 1;
 /// Its function is called for several batches at once, on the world's threads.
 pub const TKS_SYSTEM_PARALLEL: u32 = 2;
+/// Clients run it too, ahead of the server and again after a rollback. There, its queries that write anything or
+/// need an input visit only the entities that the client predicts.
+pub const TKS_SYSTEM_PREDICTED: u32 = 4;
+/// It runs on the server, which a host and an offline world are too. With neither this flag nor the next, a system
+/// of FixedUpdate runs there, and one of Update everywhere.
+pub const TKS_SYSTEM_ON_SERVER: u32 = 8;
+/// It runs wherever there is a player: everywhere but on a dedicated server.
+pub const TKS_SYSTEM_ON_PLAYERS: u32 = 16;
 
 /// A system.
 #[derive(Clone, Copy)]
@@ -94,7 +102,8 @@ impl UserData {
 }
 
 unsafe fn read_system(desc: &TksSystemDesc) -> Result<SystemDesc> {
-    check_flags("desc.flags", desc.flags, TKS_SYSTEM_EXCLUSIVE | TKS_SYSTEM_PARALLEL)?;
+    let network = TKS_SYSTEM_PREDICTED | TKS_SYSTEM_ON_SERVER | TKS_SYSTEM_ON_PLAYERS;
+    check_flags("desc.flags", desc.flags, TKS_SYSTEM_EXCLUSIVE | TKS_SYSTEM_PARALLEL | network)?;
     let phase = match desc.phase {
         TKS_PHASE_FIXED_UPDATE => Phase::FixedUpdate,
         TKS_PHASE_UPDATE => Phase::Update,
@@ -104,6 +113,13 @@ unsafe fn read_system(desc: &TksSystemDesc) -> Result<SystemDesc> {
     };
     let mut system = SystemDesc::new(unsafe { desc.name.read("desc.name") }?, phase).order(desc.order);
     system.exclusive = desc.flags & TKS_SYSTEM_EXCLUSIVE != 0;
+    system.predicted = desc.flags & TKS_SYSTEM_PREDICTED != 0;
+    system.peers = match desc.flags & (TKS_SYSTEM_ON_SERVER | TKS_SYSTEM_ON_PLAYERS) {
+        0 => Peers::Usual,
+        TKS_SYSTEM_ON_SERVER => Peers::Server,
+        TKS_SYSTEM_ON_PLAYERS => Peers::Players,
+        _ => Peers::All,
+    };
     unsafe {
         system.before = texts("desc.before", desc.before, desc.before_count)?;
         system.after = texts("desc.after", desc.after, desc.after_count)?;

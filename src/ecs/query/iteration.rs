@@ -48,6 +48,8 @@ pub(super) struct Source<'a> {
     pub(super) stores: &'a Stores,
     pub(super) tables: &'a Tables,
     pub(super) slots: &'a Slots,
+    /// Tables without this tag are passed over.
+    pub(super) tag: Option<ComponentId>,
 }
 
 /// A table that has rows, and its words in a plane.
@@ -91,7 +93,8 @@ impl Scratch {
         for &id in &plan.tables {
             let table = &source.tables[id];
             let passes = |(component, _)| table.key.shared_value(component) == Some(&self.packed);
-            if !table.entities.is_empty() && options.shared.is_none_or(passes) {
+            let is_tagged = source.tag.is_none_or(|tag| source.stores[tag].column(id).is_some());
+            if !table.entities.is_empty() && is_tagged && options.shared.is_none_or(passes) {
                 self.parts.push(Part { table: id, rows: table.entities.len(), first_word: words });
                 words += table.entities.len().div_ceil(ROWS_PER_WORD);
             }

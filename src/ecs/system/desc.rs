@@ -1,6 +1,6 @@
 //! What a system declares about itself.
 
-use crate::ecs::{ComponentId, Phase};
+use crate::ecs::{ComponentId, Peers, Phase};
 
 /// A system of one world.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,6 +35,10 @@ pub struct SystemDesc {
     pub exclusive: bool,
     /// Its query is split across threads in batches of this many rows, rounded up to 64. Zero keeps it whole.
     pub batch_rows: usize,
+    /// Where it runs in a networked game.
+    pub peers: Peers,
+    /// Whether clients run it ahead of the server, and again after a rollback. See [`SystemDesc::predicted`].
+    pub predicted: bool,
 }
 
 impl SystemDesc {
@@ -50,6 +54,8 @@ impl SystemDesc {
             writes: Vec::new(),
             exclusive: false,
             batch_rows: 0,
+            peers: Peers::Usual,
+            predicted: false,
         }
     }
 
@@ -92,6 +98,17 @@ impl SystemDesc {
         Self { batch_rows: super::BatchRun::DEFAULT_ROWS, ..self }
     }
 
+    /// Chooses where it runs in a networked game.
+    pub fn peers(self, peers: Peers) -> Self {
+        Self { peers, ..self }
+    }
+
+    /// Runs it on clients too, ahead of the server and again after a rollback. There, its queries that write
+    /// anything or need an input visit only the entities that the client predicts.
+    pub fn predicted(self) -> Self {
+        Self { predicted: true, ..self }
+    }
+
     /// Whether this system and a later one may run at the same time.
     pub(super) fn can_overlap(&self, later: &Self) -> bool {
         let disturbs = |writer: &Self, other: &Self| {
@@ -101,6 +118,7 @@ impl SystemDesc {
                 .any(|component| other.reads.contains(component) || other.writes.contains(component))
         };
         let is_ordered = self.order != later.order
+            || self.predicted != later.predicted
             || self.before.contains(&later.name)
             || later.after.contains(&self.name);
         !(self.exclusive || later.exclusive || is_ordered || disturbs(self, later) || disturbs(later, self))

@@ -7,6 +7,7 @@
 mod desc;
 mod jobs;
 mod order;
+mod role;
 mod workers;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -17,6 +18,8 @@ pub use desc::{SystemDesc, SystemId};
 pub(crate) use jobs::BatchRun;
 pub(super) use jobs::Jobs;
 pub use jobs::SystemContext;
+pub use role::Peers;
+pub(crate) use role::{Focus, Role};
 pub(super) use workers::Workers;
 
 use super::frame::Pass;
@@ -148,6 +151,12 @@ impl World {
         let name = &desc.name;
         validate_name(name).map_err(|error| error.within("the system"))?;
         ensure!(self.find_system(name).is_none(), InvalidArgument, "a system is already named '{name}'");
+        ensure!(
+            !desc.predicted
+                || desc.phase == Phase::FixedUpdate && matches!(desc.peers, Peers::Usual | Peers::All),
+            InvalidArgument,
+            "system '{name}' is predicted, so it must run in FixedUpdate, on both the server and clients"
+        );
         for &component in desc.reads.iter().chain(&desc.writes) {
             self.stores.get(component).map_err(|error| error.within(format_args!("system '{name}'")))?;
         }
@@ -187,11 +196,18 @@ impl World {
 
     pub(super) fn run_stage(&mut self, pass: Pass, stage: usize) -> Result<Option<Step>> {
         let Schedule { systems, stages, due, .. } = &mut self.schedule;
-        let runs = |id: &&SystemId| systems[id.index()].as_ref().is_some_and(|system| system.is_enabled);
+        let (role, is_rerun) = (&self.role, self.time.is_rerun());
+        let runs = |id: &&SystemId| {
+            systems[id.index()]
+                .as_ref()
+                .is_some_and(|system| system.is_enabled && role.runs(&system.desc, is_rerun))
+        };
         due.clear();
         due.extend(stages[pass.phase as usize][stage].iter().filter(runs));
         let Some(&first) = due.first() else { return Ok(None) };
-        match &mut self.schedule.get_mut(first)?.body {
+        let system = self.schedule.get_mut(first)?;
+        self.role.is_predicting = system.desc.predicted && self.role.focus.is_some();
+        match &mut system.body {
             Body::Host => Ok(Some(Step::new(StepKind::Systems, &self.schedule.due))),
             Body::World(run) => {
                 let run = run.take().expect("a system does not run inside itself");

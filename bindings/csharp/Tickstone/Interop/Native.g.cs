@@ -65,6 +65,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_OP_RESTART = 10;
         /// <summary>
+        ///  Sends the value as an RPC or raises it as a cue, tied to `entity` unless that is zero.
+        /// </summary>
+        internal const uint TKS_OP_SEND = 11;
+        /// <summary>
         ///  Where an entity is, in world space: a `TksVec3`.
         /// </summary>
         internal const uint TKS_POSITION = 1;
@@ -308,6 +312,20 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_SYSTEM_PARALLEL = 2;
         /// <summary>
+        ///  Clients run it too, ahead of the server and again after a rollback. There, its queries that write anything or
+        ///  need an input visit only the entities that the client predicts.
+        /// </summary>
+        internal const uint TKS_SYSTEM_PREDICTED = 4;
+        /// <summary>
+        ///  It runs on the server, which a host and an offline world are too. With neither this flag nor the next, a system
+        ///  of FixedUpdate runs there, and one of Update everywhere.
+        /// </summary>
+        internal const uint TKS_SYSTEM_ON_SERVER = 8;
+        /// <summary>
+        ///  It runs wherever there is a player: everywhere but on a dedicated server.
+        /// </summary>
+        internal const uint TKS_SYSTEM_ON_PLAYERS = 16;
+        /// <summary>
         ///  The timer fires again after each interval, until it is cancelled.
         /// </summary>
         internal const uint TKS_TIMER_LOOPING = 1;
@@ -320,6 +338,10 @@ namespace Tickstone.Interop
         ///  outside the world, such as a callback.
         /// </summary>
         internal const uint TKS_TIMER_TRANSIENT = 4;
+        /// <summary>
+        ///  The text of a key or a token is never longer than this many bytes.
+        /// </summary>
+        internal const uint TKS_MAX_TOKEN_TEXT = 4096;
         /// <summary>
         ///  The entity is gone, or lacks the component.
         /// </summary>
@@ -727,6 +749,24 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_timer_next_due", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_timer_next_due(ulong world, TksDueTimer* due);
+
+        /// <summary>
+        ///  Writes the text of a new random key, with no terminator. It must never reach a client.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_generate_key", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_generate_key(byte* key, nuint capacity, nuint* length);
+
+        /// <summary>
+        ///  Writes the text of a new token, with no terminator. It admits one client once, so hand it over by HTTPS.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_generate_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_generate_token(TksTokenDesc* desc, byte* token, nuint capacity, nuint* length);
+
+        /// <summary>
+        ///  Fills `info` from the text of a token. Only its server can tell whether the token is genuine.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_token_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_token_info(byte* token, nuint length, TksTokenInfo* info);
 
         /// <summary>
         ///  Adds a component, or replaces and enables the one that the entity has. `value` is one value or a buffer's
@@ -1383,6 +1423,83 @@ namespace Tickstone.Interop
         ///  In bytes.
         /// </summary>
         public nuint payload_size;
+    }
+
+    /// <summary>
+    ///  What goes into a token.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksTokenDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  For how many seconds the token can be used to connect. The default is 60.
+        /// </summary>
+        public uint lifetime;
+        /// <summary>
+        ///  The text of the server's key.
+        /// </summary>
+        public TksText key;
+        /// <summary>
+        ///  The client that the token admits: any number but zero.
+        /// </summary>
+        public ulong client;
+        /// <summary>
+        ///  The id of the server that accepts it.
+        /// </summary>
+        public ulong server_id;
+        /// <summary>
+        ///  The seconds since 1970. The default is the system's time.
+        /// </summary>
+        public ulong unix_time;
+        /// <summary>
+        ///  Where the client should connect, such as `play.example.com:7777`. It may be empty.
+        /// </summary>
+        public TksText address;
+        /// <summary>
+        ///  Up to 200 bytes for the server, which the client can neither read nor change.
+        /// </summary>
+        public void* data;
+        public nuint data_size;
+    }
+
+    /// <summary>
+    ///  What anyone who holds a token can read of it.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksTokenInfo
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The bytes in `address`.
+        /// </summary>
+        public uint address_length;
+        /// <summary>
+        ///  The client that it admits.
+        /// </summary>
+        public ulong client;
+        /// <summary>
+        ///  The id of the server that accepts it.
+        /// </summary>
+        public ulong server_id;
+        /// <summary>
+        ///  When it was made, in seconds since 1970.
+        /// </summary>
+        public ulong created;
+        /// <summary>
+        ///  When it stops working, in seconds since 1970.
+        /// </summary>
+        public ulong expires;
+        /// <summary>
+        ///  Where to connect, as UTF-8.
+        /// </summary>
+        public fixed byte address[304];
     }
 
     /// <summary>
