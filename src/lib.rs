@@ -39,3 +39,12 @@ pub mod timer;
 #[doc(hidden)]
 pub use bytemuck;
 pub use error::{Error, ErrorKind, Result};
+
+/// The examples in the manual run as tests.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../docs/ecs.md")]
+    struct Ecs;
+    #[doc = include_str!("../docs/systems.md")]
+    struct Systems;
+}
