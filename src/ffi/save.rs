@@ -112,3 +112,46 @@ pub unsafe extern "C" fn tks_hash_bytes(
         Ok(())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ptr::{null, null_mut};
+
+    use super::*;
+    use crate::ffi::frame::tks_tick;
+    use crate::ffi::status::{TKS_ERROR_CORRUPT, TKS_ERROR_INVALID_ARGUMENT, TKS_OK};
+    use crate::ffi::world::{tks_world_create, tks_world_destroy};
+
+    #[test]
+    fn a_host_saves_its_own_bytes_with_a_world_and_restores_both() {
+        let (mut world, mut save, mut size, mut host, mut host_size) = (0, null(), 0, null(), 0);
+        let hash_of = |world| {
+            let mut hash = 0;
+            assert_eq!(unsafe { tks_world_hash(world, &mut hash) }, TKS_OK);
+            hash
+        };
+        unsafe {
+            assert_eq!(tks_world_create(null(), &mut world), TKS_OK);
+            let saved = hash_of(world);
+            assert_eq!(tks_world_save(world, b"mine".as_ptr().cast(), 4, &mut save, &mut size), TKS_OK);
+            assert_eq!(tks_save_host_section(save, size, &mut host, &mut host_size), TKS_OK);
+            assert_eq!(slice("host", host.cast::<u8>(), host_size).unwrap(), b"mine");
+            assert_eq!(tks_tick(world), TKS_OK);
+            assert_eq!(tks_world_restore(world, save, size - 1, 0, null_mut()), TKS_ERROR_CORRUPT);
+            assert_eq!(tks_world_restore(world, save, size, 4, null_mut()), TKS_ERROR_INVALID_ARGUMENT);
+            assert_ne!(hash_of(world), saved);
+            assert_eq!(tks_world_restore(world, save, size, 0, null_mut()), TKS_OK);
+            assert_eq!(hash_of(world), saved);
+        }
+        assert_eq!(tks_world_destroy(world), TKS_OK);
+    }
+
+    #[test]
+    fn the_hash_of_bytes_is_xxh3() {
+        let mut hash = 0;
+        assert_eq!(
+            (unsafe { tks_hash_bytes(null(), 0, 0, &mut hash) }, hash),
+            (TKS_OK, 0x2D06_8005_38D3_94C2)
+        );
+    }
+}

@@ -176,3 +176,53 @@ pub unsafe extern "C" fn tks_timer_next_due(world: TksWorld, due: *mut TksDueTim
         Ok(())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::ptr::{null, null_mut};
+
+    use super::*;
+    use crate::ffi::frame::{TKS_STEP_TIMERS, TksStep, tks_begin_ticks, tks_next_step, tks_want_steps};
+    use crate::ffi::status::{TKS_ERROR_INVALID_ARGUMENT, TKS_ERROR_INVALID_HANDLE, TKS_OK};
+    use crate::ffi::world::{tks_world_create, tks_world_destroy};
+
+    #[test]
+    fn a_host_sets_a_timer_and_takes_it_with_its_payload() {
+        let (mut world, mut timer, mut active, mut left) = (0, 0, 0, 0);
+        let point = [1f32, 2.0, 3.0];
+        let desc = TksTimerDesc {
+            size: size_of::<TksTimerDesc>() as u32,
+            flags: TKS_TIMER_LOOPING,
+            interval: 9,
+            component: ComponentId::POSITION.0,
+            owner: 0,
+            data: 5,
+            payload: point.as_ptr().cast(),
+            payload_size: size_of_val(&point),
+        };
+        unsafe {
+            assert_eq!(tks_world_create(null(), &mut world), TKS_OK);
+            for bad in [TksTimerDesc { flags: 8, ..desc }, TksTimerDesc { component: 0, ..desc }] {
+                assert_eq!(tks_timer_set(world, &bad, &mut timer), TKS_ERROR_INVALID_ARGUMENT);
+            }
+            let unknown = TksTimerDesc { component: (1 << 16) + 1, ..desc };
+            assert_eq!(tks_timer_set(world, &unknown, &mut timer), TKS_ERROR_INVALID_HANDLE);
+            assert_eq!(tks_timer_set(world, &desc, &mut timer), TKS_OK);
+            assert_eq!(tks_timer_set_interval(world, timer, 2), TKS_OK);
+            assert_eq!((tks_timer_state(world, timer, &mut active, &mut left), active, left), (TKS_OK, 1, 2));
+
+            let (mut step, mut due) = (std::mem::zeroed::<TksStep>(), TksDueTimer::NONE);
+            assert_eq!([tks_want_steps(world, TKS_STEP_TIMERS, 1), tks_begin_ticks(world, 2)], [TKS_OK; 2]);
+            assert_eq!((tks_next_step(world, &mut step), step.kind), (TKS_OK, TKS_STEP_TIMERS));
+            assert_eq!(tks_timer_next_due(world, null_mut()), TKS_ERROR_INVALID_ARGUMENT);
+            assert_eq!(tks_timer_next_due(world, &mut due), TKS_OK);
+            assert_eq!((due.timer, due.data, due.flags), (timer, 5, TKS_TIMER_LOOPING));
+            assert_eq!((due.payload_size, *due.payload.cast::<[f32; 3]>()), (12, point));
+            assert_eq!((tks_timer_next_due(world, &mut due), due.timer), (TKS_OK, 0));
+            for expected in [1, 0] {
+                assert_eq!((tks_timer_cancel(world, timer, &mut active), active), (TKS_OK, expected));
+            }
+        }
+        assert_eq!(tks_world_destroy(world), TKS_OK);
+    }
+}
