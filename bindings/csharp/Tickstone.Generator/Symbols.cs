@@ -1,0 +1,62 @@
+using System.Collections.Generic;
+using System.Linq;
+using Microsoft.CodeAnalysis;
+using Microsoft.CodeAnalysis.CSharp;
+
+namespace Tickstone.Generator
+{
+    /// <summary>Questions about symbols and Tickstone's attributes on them.</summary>
+    internal static class Symbols
+    {
+        private static readonly SymbolDisplayFormat DottedName = new SymbolDisplayFormat(
+            typeQualificationStyle: SymbolDisplayTypeQualificationStyle.NameAndContainingTypesAndNamespaces);
+
+        /// <summary>The name with its namespace and without type arguments.</summary>
+        public static string FullName(this ITypeSymbol type) => type.ToDisplayString(DottedName);
+
+        /// <summary>The name of one of Tickstone's own types, or null for any other.</summary>
+        public static string? RuntimeName(this ITypeSymbol? type) =>
+            type is { ContainingType: null, ContainingNamespace: { Name: "Tickstone", ContainingNamespace: { IsGlobalNamespace: true } } } ? type.Name : null;
+
+        public static IEnumerable<AttributeData> Attributes(this ISymbol symbol, string name) =>
+            symbol.GetAttributes().Where(attribute => attribute.AttributeClass.RuntimeName() == name + "Attribute");
+
+        public static AttributeData? Attribute(this ISymbol symbol, string name) => symbol.Attributes(name).FirstOrDefault();
+
+        public static object? FirstArgument(this AttributeData? attribute) =>
+            attribute?.ConstructorArguments.FirstOrDefault() is { Kind: not TypedConstantKind.Array } argument ? argument.Value : null;
+
+        public static TypedConstant Named(this AttributeData attribute, string name) => attribute.NamedArguments.FirstOrDefault(pair => pair.Key == name).Value;
+
+        /// <summary>The types in an argument of type <c>Type[]</c>.</summary>
+        public static IEnumerable<ITypeSymbol> Types(this TypedConstant array) =>
+            array is { Kind: TypedConstantKind.Array, IsNull: false } ? array.Values.Select(item => item.Value).OfType<ITypeSymbol>() : Enumerable.Empty<ITypeSymbol>();
+
+        /// <summary>The name of the enum member that an argument holds, or null.</summary>
+        public static string? EnumName(this TypedConstant argument) =>
+            argument.Type?.GetMembers().OfType<IFieldSymbol>().FirstOrDefault(field => field.HasConstantValue && Equals(field.ConstantValue, argument.Value))?.Name;
+
+        public static ITypeSymbol? TypeArgument(this ITypeSymbol type) => (type as INamedTypeSymbol)?.TypeArguments.FirstOrDefault();
+
+        public static bool Is(this ISymbol? symbol, ISymbol? other) => SymbolEqualityComparer.Default.Equals(symbol, other);
+
+        public static IEnumerable<string> FormerNames(this ISymbol symbol) =>
+            symbol.Attributes("FormerName").Select(attribute => Quote(attribute.FirstArgument() as string ?? ""));
+
+        public static IMethodSymbol? ParameterlessConstructor(this ITypeSymbol type) =>
+            (type as INamedTypeSymbol)?.InstanceConstructors.FirstOrDefault(constructor => constructor.Parameters.IsEmpty);
+
+        public static string Quote(string text) => SymbolDisplay.FormatLiteral(text, quote: true);
+
+        public static string Identifier(string name) => SyntaxFacts.GetKeywordKind(name) == SyntaxKind.None ? name : "@" + name;
+
+        /// <summary>The keyword, with its space, that passes or declares this parameter.</summary>
+        public static string Modifier(this IParameterSymbol parameter) => parameter.RefKind switch
+        {
+            RefKind.None => "",
+            RefKind.Ref => "ref ",
+            RefKind.Out => "out ",
+            _ => "in ",
+        };
+    }
+}

@@ -1,0 +1,145 @@
+#nullable enable
+using System;
+using System.Collections.Generic;
+using System.Threading;
+using Tickstone.CodeGen;
+
+namespace Tickstone
+{
+    /// <summary>What is known about a component type. It is the same for every world.</summary>
+    public abstract class ComponentType
+    {
+        private static int lastIndex = -1;
+
+        private protected ComponentType(Type type, int index, string name, Storage storage)
+        {
+            Type = type;
+            Index = index;
+            Name = name;
+            Storage = storage;
+        }
+
+        /// <summary>The C# type.</summary>
+        public Type Type { get; }
+
+        /// <summary>The name that saves and peers match it by.</summary>
+        public string Name { get; }
+
+        /// <summary>Where its values live.</summary>
+        public Storage Storage { get; }
+
+        /// <summary>Its number in this process, by which worlds find their store of it.</summary>
+        internal int Index { get; }
+
+        /// <summary>The bytes of a native value, or of one element of a buffer. A tag has none.</summary>
+        internal int Size { get; set; }
+
+        internal int Alignment { get; set; } = 1;
+
+        internal bool IsBuffer { get; set; }
+
+        internal IReadOnlyList<ValueField> Fields { get; set; } = Array.Empty<ValueField>();
+
+        /// <summary>The native value that it starts with. Empty means all zero.</summary>
+        internal byte[] Default { get; set; } = Array.Empty<byte>();
+
+        internal IReadOnlyList<string> FormerNames { get; set; } = Array.Empty<string>();
+
+        /// <summary>For a replicator, the components that it sends; otherwise null.</summary>
+        internal IReadOnlyList<ComponentType>? Replicated { get; set; }
+
+        /// <summary>For a replicator, how many entities to make room for at first.</summary>
+        internal int ReplicatorCapacity { get; set; }
+
+        /// <summary>The positions in <see cref="Fields"/> of those that have an OnRep hook.</summary>
+        internal IReadOnlyList<int> HookedFields { get; set; } = Array.Empty<int>();
+
+        /// <summary>The description of a component type.</summary>
+        public static ComponentType Of<T>()
+            where T : IEcsComponent => TypeOf<T>.Type;
+
+        /// <summary>The name.</summary>
+        public override string ToString() => Name;
+
+        internal static int NextIndex() => Interlocked.Increment(ref lastIndex);
+
+        /// <summary>The pool that a world keeps this type's values in, if they are managed.</summary>
+        internal virtual ManagedPool? CreatePool(Store store) => null;
+
+        /// <summary>Calls the OnRep hooks of one field, if the entity still has the component.</summary>
+        /// <param name="store">The world's store of this type.</param>
+        /// <param name="entity">The entity whose field changed.</param>
+        /// <param name="field">The field's position in <see cref="Fields"/>.</param>
+        /// <param name="old">The whole native value from before the change.</param>
+        internal abstract void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old);
+    }
+
+    /// <summary>The operations that need the type, for callers that do not know which kind of component it is.</summary>
+    internal abstract unsafe class ComponentType<T> : ComponentType
+        where T : IEcsComponent
+    {
+        protected ComponentType(string name, Storage storage)
+            : base(typeof(T), TypeOf<T>.Index, name, storage)
+        {
+        }
+
+        /// <summary>The OnRep hooks, by position in the fields.</summary>
+        public ReplicatedHook<T>?[] OnReplicated { get; set; } = Array.Empty<ReplicatedHook<T>?>();
+
+        /// <summary>Records the adding of a value.</summary>
+        public abstract void RecordAdd(Commands commands, Entity entity, in T value);
+
+        /// <summary>The value that these native bytes hold, or the default if it does not live there.</summary>
+        public virtual T FromNative(byte* value) => default!;
+    }
+
+    /// <summary>A type's number and description, found without a dictionary.</summary>
+    internal static class TypeOf<T>
+        where T : IEcsComponent
+    {
+        public static readonly int Index = ComponentType.NextIndex();
+
+        private static ComponentType<T>? type;
+
+        public static ComponentType<T> Type => LazyInitializer.EnsureInitialized(ref type, () => (ComponentType<T>)(default(T) ?? Activator.CreateInstance<T>()).Describe())!;
+    }
+
+    /// <summary>A component without references, or a buffer's element.</summary>
+    internal sealed unsafe class ValueComponentType<T> : ComponentType<T>
+        where T : unmanaged, IEcsComponent
+    {
+        public ValueComponentType(string name, Storage storage)
+            : base(name, storage)
+        {
+        }
+
+        public override void RecordAdd(Commands commands, Entity entity, in T value) => commands.Record(Operation.Add, entity, in value);
+
+        public override T FromNative(byte* value) => Size == 0 || IsBuffer ? default : Raw.Read<T>(new ReadOnlySpan<byte>(value, Size));
+
+        internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
+        {
+            if (OnReplicated[field] is ReplicatedHook<T> hook && store.Find(entity) != null)
+            {
+                T before = Raw.Read<T>(old);
+                hook(in before, ref *(T*)store.Find(entity), entity, store.World);
+            }
+        }
+    }
+
+    /// <summary>A replicator: a tag that names a list of components.</summary>
+    internal sealed class ReplicatorType<T> : ComponentType<T>
+        where T : IReplicator
+    {
+        public ReplicatorType(string name)
+            : base(name, Storage.Table)
+        {
+        }
+
+        public override void RecordAdd(Commands commands, Entity entity, in T value) => commands.Add<T>(entity);
+
+        internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
+        {
+        }
+    }
+}
