@@ -30,6 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         .csharp_class_name("Native")
         .csharp_dll_name("tickstone")
         .csharp_dll_name_if("(UNITY_IOS || UNITY_WEBGL) && !UNITY_EDITOR", "__Internal")
+        // Mono overflows its stack on a struct with a function pointer, so such a field becomes a `void*`.
+        .csharp_use_function_pointer(false)
         .csharp_generate_const_filter(|name| name.starts_with("TKS_"))
         .generate_csharp_file(out.join("Native.g.cs"))
 }

@@ -1330,7 +1330,7 @@ namespace Tickstone.Interop
         ///  `query`, on any of the world's threads, and returns zero or fails the step. It must not throw. The world is
         ///  busy meanwhile: use `TKS_SYSTEM_COMMANDS`, `tks_system_get`, `tks_system_has` and `tks_system_random`.
         /// </summary>
-        public delegate* unmanaged[Cdecl]<void*, TksBatch*, TksTickTime*, int> run;
+        public void* run;
         /// <summary>
         ///  Passed to `run`. It must last as long as the system.
         /// </summary>
