@@ -994,6 +994,18 @@ TksStatus tks_tick(TksWorld world);
 // The tick number and the time.
 TksStatus tks_time(TksWorld world, struct TksTickTime *time);
 
+// Runs a query now on the world's threads, then plays its commands in the order of the entities. `run` works as
+// a parallel system's function does, and may read any component that the query does not write. `desc` may be
+// null; its batches default to 2,048 rows. `version`, which may be null, receives the next `changed_since`.
+TksStatus tks_query_run(TksWorld world,
+                        TksQuery query,
+                        const struct TksQueryDesc *desc,
+                        int32_t (*run)(void *context,
+                                       const struct TksBatch *batch,
+                                       const struct TksTickTime *time),
+                        void *context,
+                        uint64_t *version);
+
 // Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.
 TksStatus tks_add_system(TksWorld world,
                          const struct TksSystemDesc *desc,

@@ -13,6 +13,7 @@ use super::value::{lend_value, state_of};
 use super::world::{TksWorld, with_world};
 use crate::Result;
 use crate::ecs::query::{Batch, QueryId};
+use crate::ecs::system::BatchRun;
 use crate::ecs::{ComponentId, Entity, Peers, Phase, SystemContext, SystemDesc, SystemId};
 use crate::error::{ensure, error};
 
@@ -129,6 +130,48 @@ unsafe fn read_system(desc: &TksSystemDesc) -> Result<SystemDesc> {
     Ok(if desc.flags & TKS_SYSTEM_PARALLEL != 0 { system.parallel() } else { system })
 }
 
+/// Wraps a caller's function so that the `tks_system_` calls work inside it. `owner` names it in errors.
+fn batch_function(
+    owner: String,
+    function: unsafe extern "C" fn(*mut c_void, *const TksBatch, *const TksTickTime) -> i32,
+    user: UserData,
+) -> impl Fn(&mut SystemContext<'_>, &Batch) -> Result<()> + Send + Sync {
+    move |context, batch| {
+        let time = context.time();
+        let outer = CONTEXT.replace((&raw mut *context).cast());
+        let code = unsafe { function(user.get(), (&raw const *batch).cast(), (&raw const time).cast()) };
+        CONTEXT.set(outer);
+        ensure!(code == 0, InvalidState, "{owner} failed with code {code}");
+        Ok(())
+    }
+}
+
+/// Runs a query now on the world's threads, then plays its commands in the order of the entities. `run` works as
+/// a parallel system's function does, and may read any component that the query does not write. `desc` may be
+/// null; its batches default to 2,048 rows. `version`, which may be null, receives the next `changed_since`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tks_query_run(
+    world: TksWorld,
+    query: TksQuery,
+    desc: *const TksQueryDesc,
+    run: Option<
+        unsafe extern "C" fn(context: *mut c_void, batch: *const TksBatch, time: *const TksTickTime) -> i32,
+    >,
+    context: *mut c_void,
+    version: *mut u64,
+) -> TksStatus {
+    with_world(world, |world| {
+        let function = run.ok_or_else(|| error!(InvalidArgument, "`run` is null"))?;
+        let mut options = unsafe { read_options(desc) }?;
+        options.batch_rows = args::or_default(options.batch_rows, BatchRun::DEFAULT_ROWS);
+        let run = batch_function("the query's function".to_owned(), function, UserData(context));
+        let mut runs = [BatchRun { query: QueryId(query), options, reads: None, run: &run }];
+        world.run_batches(&mut runs)?;
+        unsafe { args::optional_out(version) }.write(runs[0].options.changed_since);
+        Ok(())
+    })
+}
+
 /// Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tks_add_system(
@@ -145,15 +188,7 @@ pub unsafe extern "C" fn tks_add_system(
         if system.batch_rows != 0 {
             system.batch_rows = args::or_default(options.batch_rows, system.batch_rows);
         }
-        let (name, user) = (system.name.clone(), UserData(desc.context));
-        let run = move |context: &mut SystemContext<'_>, batch: &Batch| {
-            let time = context.time();
-            let outer = CONTEXT.replace((&raw mut *context).cast());
-            let code = unsafe { function(user.get(), (&raw const *batch).cast(), (&raw const time).cast()) };
-            CONTEXT.set(outer);
-            ensure!(code == 0, InvalidState, "system '{name}' failed with code {code}");
-            Ok(())
-        };
+        let run = batch_function(format!("system '{}'", system.name), function, UserData(desc.context));
         let shared = options.shared.map(|(component, value)| (component, value.to_vec()));
         world.add_batch_system(system, QueryId(desc.query), shared, Box::new(run)).map(|id| out.write(id.0))
     })

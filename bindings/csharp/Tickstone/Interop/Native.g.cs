@@ -368,6 +368,9 @@ namespace Tickstone.Interop
         internal const uint TKS_WORLD_CHECK_REFERENCES = 1;
 
 
+        [UnmanagedFunctionPointer(CallingConvention.Cdecl)]
+        internal delegate int tks_query_run_run_delegate(void* context, TksBatch* batch, TksTickTime* time);
+
 
 
         /// <summary>
@@ -667,6 +670,14 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_last_error", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern byte* tks_last_error(nuint* length);
+
+        /// <summary>
+        ///  Runs a query now on the world's threads, then plays its commands in the order of the entities. `run` works as
+        ///  a parallel system's function does, and may read any component that the query does not write. `desc` may be
+        ///  null; its batches default to 2,048 rows. `version`, which may be null, receives the next `changed_since`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_query_run", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_query_run(ulong world, uint query, TksQueryDesc* desc, tks_query_run_run_delegate run, void* context, ulong* version);
 
         /// <summary>
         ///  Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.

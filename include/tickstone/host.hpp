@@ -1,0 +1,164 @@
+// The C++ side of one world: its types, the user's functions, and the loop that runs a frame's steps. Nothing here
+// is for users.
+
+#ifndef TICKSTONE_HOST_HPP
+#define TICKSTONE_HOST_HPP
+
+#include <exception>
+#include <map>
+#include <mutex>
+
+#include "visit.hpp"
+
+namespace tickstone {
+
+class World;
+
+namespace detail {
+
+/// Keeps the first of several exceptions. An exception must not unwind through the library, so it waits here.
+class Failure {
+public:
+    template <class Work>
+    bool attempt(Work&& work) noexcept {
+        try {
+            work();
+            return true;
+        } catch (...) {
+            const std::lock_guard<std::mutex> lock(mutex_);
+            if (!first_) first_ = std::current_exception();
+            return false;
+        }
+    }
+
+    void rethrow() {
+        if (first_) std::rethrow_exception(std::exchange(first_, nullptr));
+    }
+
+private:
+    std::mutex mutex_;
+    std::exception_ptr first_;
+};
+
+/// A user's function as the library's threads call it.
+template <class Function>
+struct Job {
+    Function function;
+    const Registry& registry;
+    Failure& failure;
+
+    static int32_t run(void* self, const TksBatch* batch, const TickTime* time) noexcept {
+        Job& job = *static_cast<Job*>(self);
+        const auto visit = [&] {
+            SystemContext context(job.registry);
+            VisitorOf<Function>::visit(job.function, {*batch, *time, &context});
+        };
+        return job.failure.attempt(visit) ? 0 : 1;
+    }
+};
+
+/// Shared by a `World` and whatever is attached to it. The world's destructor closes it, and calls fail from then on.
+class Host {
+public:
+    using System = std::function<void(World&)>;
+    using StepHandler = std::function<void(World&, const TksStep&)>;
+
+    explicit Host(const TksWorldDesc& desc) : handle(create(desc)), registry(handle) {}
+    Host(const Host&) = delete;
+    Host& operator=(const Host&) = delete;
+
+    void close() noexcept {
+        tks_world_destroy(handle);
+        systems.clear();
+        jobs.clear();
+        step_handlers.clear();
+    }
+
+    /// Runs the frame that has begun to its end, and only then throws what its first failure was.
+    void finish_frame(World& world) {
+        for (uint8_t in_frame = 1; in_frame != 0;) {
+            failure.attempt([&] { run_step(world); });
+            if (!failure.attempt([&] { require(tks_is_in_frame(handle, &in_frame)); })) break;
+        }
+        failure.rethrow();
+    }
+
+    const TksWorld handle;
+    Registry registry;
+    Failure failure;
+    /// Those that run on the caller's thread, with the world to themselves.
+    std::map<TksSystem, std::shared_ptr<System>> systems;
+    /// The `Job`s of those that run on the library's threads.
+    std::map<TksSystem, std::shared_ptr<void>> jobs;
+    /// By `TKS_STEP_` kind.
+    std::map<uint32_t, std::shared_ptr<StepHandler>> step_handlers;
+
+private:
+    static TksWorld create(const TksWorldDesc& desc) {
+        if (tks_abi_version() < TKS_ABI_VERSION) {
+            throw Error(TKS_ERROR_INCOMPATIBLE, "the Tickstone library is older than the headers; update it");
+        }
+        TksWorld world = 0;
+        require(tks_world_create(&desc, &world));
+        return world;
+    }
+
+    void run_step(World& world) {
+        TksStep step{};
+        require(tks_next_step(handle, &step));
+        if (step.kind != TKS_STEP_SYSTEMS) return call(step_handlers, step.kind, world, step);
+        for (TksSystem system : Span<const TksSystem>(static_cast<const TksSystem*>(step.items), step.count)) {
+            failure.attempt([&] { call(systems, system, world); });
+        }
+    }
+
+    /// Holds on to the function, which may remove itself.
+    template <class Functions, class... Arguments>
+    static void call(const Functions& functions, uint32_t key, Arguments&... arguments) {
+        const auto found = functions.find(key);
+        if (found == functions.end()) return;
+        const auto function = found->second;
+        (*function)(arguments...);
+    }
+};
+
+/// The base of objects that work on a world. They follow it when it is moved, and fail once it is destroyed.
+class Attached {
+protected:
+    explicit Attached(const World& world);
+
+    Host& host() const {
+        if (!host_) throw Error(TKS_ERROR_INVALID_HANDLE, "the object was moved from");
+        return *host_;
+    }
+
+    TksWorld world_handle() const { return host().handle; }
+
+    /// Zero, which every call refuses, after a move.
+    TksWorld handle_or_zero() const noexcept { return host_ ? host_->handle : 0; }
+
+private:
+    std::shared_ptr<Host> host_;
+};
+
+static_assert(sizeof(Entity) == sizeof(TksEntity));
+
+inline TksEntity* raw(Entity* entities) { return reinterpret_cast<TksEntity*>(entities); }
+inline const TksEntity* raw(const Entity* entities) { return reinterpret_cast<const TksEntity*>(entities); }
+
+/// Fills a vector from a call `list(data, capacity, &count)` that answers too small a capacity with the count.
+template <class T, class List>
+std::vector<T> collect(List list) {
+    size_t count = 0;
+    const TksStatus status = list(nullptr, 0, &count);
+    if (status != TKS_ERROR_BUFFER_TOO_SMALL) require(status);
+    std::vector<T> items(count);
+    if (count != 0) require(list(items.data(), items.size(), &count));
+    items.resize(count);
+    return items;
+}
+
+}  // namespace detail
+}  // namespace tickstone
+
+#endif

@@ -1,0 +1,43 @@
+# Run these with `cargo xtask test cpp`, which builds the library and finds GoogleTest.
+cmake_minimum_required(VERSION 3.20)
+project(tickstone_tests C CXX)
+
+set(TICKSTONE_LIBRARY "" CACHE FILEPATH "The built shared library")
+if(NOT EXISTS "${TICKSTONE_LIBRARY}")
+  message(FATAL_ERROR "Set TICKSTONE_LIBRARY to the shared library that `cargo build` makes")
+endif()
+
+set(CMAKE_C_STANDARD 99)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_EXTENSIONS OFF)
+if(MSVC)
+  add_compile_options(/W4 /WX /permissive- /utf-8 /bigobj)
+else()
+  add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror)
+endif()
+
+find_package(GTest REQUIRED)
+find_package(Threads REQUIRED)
+
+# Not an imported target, whose headers would count as the system's and have their warnings hidden.
+add_library(tickstone INTERFACE)
+target_include_directories(tickstone INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}/../../include")
+if(WIN32)
+  target_link_libraries(tickstone INTERFACE "${TICKSTONE_LIBRARY}.lib")
+else()
+  target_link_libraries(tickstone INTERFACE "${TICKSTONE_LIBRARY}" Threads::Threads)
+endif()
+
+add_executable(c99 c99.c)
+target_link_libraries(c99 PRIVATE tickstone)
+
+file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
+add_executable(tests ${sources})
+target_link_libraries(tests PRIVATE tickstone GTest::gtest GTest::gtest_main)
+target_precompile_headers(tests PRIVATE support.hpp)
+
+if(WIN32)
+  set(copy_library COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${TICKSTONE_LIBRARY}" $<TARGET_FILE_DIR:tests>)
+endif()
+add_custom_target(check ${copy_library} COMMAND c99 COMMAND tests --gtest_brief=1 USES_TERMINAL)
