@@ -163,6 +163,9 @@
 // The field is an enumeration, stored as the integer that its kind names.
 #define TKS_FIELD_ENUM 4
 
+// The field is replicated to the entity's owner alone, and others read zero. It implies `TKS_FIELD_NETWORKED`.
+#define TKS_FIELD_OWNER_ONLY 8
+
 // The entity is gone, or lacks the component.
 #define TKS_ABSENT 0
 

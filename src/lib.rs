@@ -25,12 +25,10 @@
 extern crate self as tickstone;
 
 pub mod codec;
-#[allow(dead_code, unused_imports)]
 pub mod ecs;
 mod error;
 mod ffi;
 pub mod net;
-#[allow(dead_code)]
 pub mod schema;
 mod setup;
 pub mod snapshot;

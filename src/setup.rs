@@ -8,6 +8,7 @@ impl World {
     pub fn new(options: WorldOptions) -> Result<Self> {
         let mut world = Self::bare(options)?;
         crate::timer::install(&mut world);
+        crate::net::install(&mut world)?;
         Ok(world)
     }
 }

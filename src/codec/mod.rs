@@ -10,10 +10,8 @@
 
 mod bits;
 mod delta;
-#[allow(dead_code)]
 pub(crate) mod rice;
 mod scan;
-#[allow(dead_code)]
 pub(crate) mod wire;
 mod words;
 

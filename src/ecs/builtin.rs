@@ -52,7 +52,7 @@ crate::component! {
     /// Keys an entity's random streams in place of its id, which differs between peers.
     pub struct RandomKey [name("Tickstone.RandomKey"), storage(Storage::Sparse)] {
         /// The key.
-        pub value: u64 [name("Value")],
+        pub value: u64 [name("Value"), networked],
     }
 }
 

@@ -32,10 +32,28 @@ pub enum StepKind {
     Systems = 1,
     /// Call [`World::next_due_timer`] until it returns `None`.
     Timers = 2,
+    /// Read [`World::net_events`].
+    NetEvents = 3,
+    /// Read [`World::changes`]: a client has applied what the server sent.
+    Replicated = 4,
+    /// A server is about to take a snapshot.
+    PreWrite = 5,
+    /// A server has taken a snapshot, and written it for its clients.
+    PostWrite = 6,
+    /// Read [`World::due_rpcs`].
+    Rpcs = 7,
 }
 
 impl StepKind {
-    pub(crate) const ALL: &[Self] = &[Self::Systems, Self::Timers];
+    pub(crate) const ALL: &[Self] = &[
+        Self::Systems,
+        Self::Timers,
+        Self::NetEvents,
+        Self::Replicated,
+        Self::PreWrite,
+        Self::PostWrite,
+        Self::Rpcs,
+    ];
 }
 
 /// A point at which a frame waits for the host.

@@ -173,6 +173,17 @@ impl World {
         Ok(())
     }
 
+    /// Hides an entity and its descendants from queries, as prefabs are hidden, or shows them again.
+    pub(crate) fn set_dormant(&mut self, root: Entity, dormant: bool) -> Result<()> {
+        if dormant {
+            return self.add_bytes(root, ComponentId::PREFAB, &[]);
+        }
+        let mut tree = Vec::new();
+        self.hierarchy.collect_tree(root.index(), &mut tree);
+        tree.into_iter()
+            .try_for_each(|index| self.remove_by_id(self.slots.entity_at(index), ComponentId::PREFAB))
+    }
+
     pub(super) fn destroy_tree(&mut self, root: Entity) {
         let mut tree = std::mem::take(&mut self.hierarchy.order);
         self.hierarchy.collect_tree(root.index(), &mut tree);
@@ -207,7 +218,7 @@ impl World {
     }
 
     /// Stores `derived` if there is one and it differs, so that what rests stays unchanged. Returns the value in force.
-    fn settle<T: bytemuck::Pod>(
+    pub(crate) fn settle<T: bytemuck::Pod>(
         &mut self,
         entity: Entity,
         component: ComponentId,
@@ -225,7 +236,7 @@ impl World {
 
     /// A copy of a built-in component's value.
     #[inline]
-    pub(super) fn read<T: bytemuck::Pod>(&self, entity: Entity, component: ComponentId) -> Option<T> {
+    pub(crate) fn read<T: bytemuck::Pod>(&self, entity: Entity, component: ComponentId) -> Option<T> {
         Some(bytemuck::pod_read_unaligned(self.stores[component].value(self.find(entity, component)?)))
     }
 }

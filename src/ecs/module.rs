@@ -103,12 +103,6 @@ impl World {
         self.modules.0.push(Some(Box::new(module)));
     }
 
-    /// Takes a module out for good. Not during a frame.
-    pub(crate) fn uninstall<M: Module>(&mut self) -> Option<Box<M>> {
-        let module: Box<dyn Any> = self.modules.0.remove(self.modules.position::<M>()?)?;
-        module.downcast().ok()
-    }
-
     /// A module, unless it is not installed or is lent out.
     #[inline]
     pub(crate) fn module<M: Module>(&self) -> Option<&M> {

@@ -115,6 +115,8 @@ pub const TKS_FIELD_NETWORKED: u32 = 1;
 pub const TKS_FIELD_TRANSIENT: u32 = 2;
 /// The field is an enumeration, stored as the integer that its kind names.
 pub const TKS_FIELD_ENUM: u32 = 4;
+/// The field is replicated to the entity's owner alone, and others read zero. It implies `TKS_FIELD_NETWORKED`.
+pub const TKS_FIELD_OWNER_ONLY: u32 = 8;
 
 /// One field of a component or of a nested struct, or the elements of a list or array.
 #[derive(Clone, Copy)]
@@ -200,14 +202,19 @@ impl FieldReader {
     }
 
     unsafe fn field(&mut self, name: &str, desc: &TksFieldDesc, depth: usize) -> Result<Field> {
-        check_flags("flags", desc.flags, TKS_FIELD_NETWORKED | TKS_FIELD_TRANSIENT | TKS_FIELD_ENUM)?;
+        check_flags(
+            "flags",
+            desc.flags,
+            TKS_FIELD_NETWORKED | TKS_FIELD_OWNER_ONLY | TKS_FIELD_TRANSIENT | TKS_FIELD_ENUM,
+        )?;
         let kind = match (unsafe { self.kind(desc, depth) }?, desc.flags & TKS_FIELD_ENUM != 0) {
             (kind, false) => kind,
             (FieldKind::Scalar(scalar), true) => FieldKind::Enum(scalar),
             _ => return Err(error!(InvalidArgument, "an enum must be stored as an integer")),
         };
         let mut field = Field::new(name, kind, desc.offset as usize).accuracy(desc.accuracy);
-        field.networked = desc.flags & TKS_FIELD_NETWORKED != 0;
+        field.owner_only = desc.flags & TKS_FIELD_OWNER_ONLY != 0;
+        field.networked = desc.flags & TKS_FIELD_NETWORKED != 0 || field.owner_only;
         field.transient = desc.flags & TKS_FIELD_TRANSIENT != 0;
         field.former_names = unsafe { texts("former_names", desc.former_names, desc.former_name_count) }?;
         Ok(field)

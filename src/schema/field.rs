@@ -106,7 +106,7 @@ impl FieldKind {
         }
     }
 
-    fn holds_floats(&self) -> bool {
+    pub(crate) fn holds_floats(&self) -> bool {
         match self {
             Self::Scalar(scalar) => scalar.is_float(),
             Self::Vec2 | Self::Vec3 | Self::Vec4 | Self::Quat => true,
@@ -181,6 +181,8 @@ pub struct Field {
     pub accuracy: u32,
     /// Whether it is replicated, with everything nested in it. Only a component's own fields are asked.
     pub networked: bool,
+    /// Whether only the entity's owner is sent it. Only a component's own networked fields are asked.
+    pub owner_only: bool,
     /// Whether saves, hashes and replication leave it out.
     pub transient: bool,
     /// Names that it had in older saves.
@@ -191,7 +193,16 @@ impl Field {
     /// A field that is saved and not replicated.
     pub fn new(name: impl Into<String>, kind: FieldKind, offset: usize) -> Self {
         let name = name.into();
-        Self { name, kind, offset, accuracy: 0, networked: false, transient: false, former_names: Vec::new() }
+        Self {
+            name,
+            kind,
+            offset,
+            accuracy: 0,
+            networked: false,
+            owner_only: false,
+            transient: false,
+            former_names: Vec::new(),
+        }
     }
 
     /// Replaces the name.
@@ -202,6 +213,11 @@ impl Field {
     /// Replicates the field.
     pub fn networked(self) -> Self {
         Self { networked: true, ..self }
+    }
+
+    /// Replicates the field to the entity's owner alone. Others read zero.
+    pub fn owner_only(self) -> Self {
+        Self { networked: true, owner_only: true, ..self }
     }
 
     /// Sends its floats at this many steps per unit.

@@ -134,6 +134,19 @@ impl Vec3 {
 }
 
 impl Quat {
+    /// The opposite rotation, if this one has unit length.
+    pub fn inverse(self) -> Self {
+        Self::new(-self.x, -self.y, -self.z, self.w)
+    }
+
+    /// The rotation that is `share` of the short way to `other`, at unit length. It is the identity if there is none.
+    pub fn blend(self, other: Self, share: f32) -> Self {
+        let [from, to] = [self, other].map(bytemuck::cast::<_, Vec4>);
+        let mixed = from * (1.0 - share) + to * share.copysign(from.dot(to));
+        let length = mixed.length();
+        if length.is_normal() { bytemuck::cast(mixed * length.recip()) } else { Self::IDENTITY }
+    }
+
     /// No rotation.
     pub const IDENTITY: Self = Self::new(0.0, 0.0, 0.0, 1.0);
 

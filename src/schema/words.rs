@@ -111,6 +111,13 @@ impl WordLayout {
         &self.fields
     }
 
+    /// The words that hold entities.
+    pub(crate) fn references(&self) -> Vec<usize> {
+        let mut references = Vec::new();
+        list_references(&self.steps, 0, &mut references);
+        references
+    }
+
     /// Fills `words` from `value`. `entity` gives the word for an entity's bits.
     #[inline]
     pub(crate) fn pack(
@@ -127,6 +134,20 @@ impl WordLayout {
     #[inline]
     pub(crate) fn unpack(&self, words: &[u32], value: &mut [u8], entity: &mut impl FnMut(u32) -> u64) {
         unpack(&self.steps, words, value, entity);
+    }
+}
+
+fn list_references(steps: &[Step], mut word: usize, references: &mut Vec<usize>) {
+    for step in steps {
+        match step {
+            Step::Entity { .. } => references.push(word),
+            Step::Repeat { count_at, capacity, element, .. } => {
+                let (first, width) = (word + usize::from(count_at.is_some()), words_of(element));
+                (0..*capacity).for_each(|index| list_references(element, first + index * width, references));
+            }
+            _ => {}
+        }
+        word += step.words();
     }
 }
 

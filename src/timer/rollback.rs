@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use super::slab::{Slab, Timer};
 use super::wheel::Wheel;
-use crate::ecs::World;
+use crate::ecs::{Entity, World};
 
 struct Undo {
     slot: u32,
@@ -80,8 +80,16 @@ impl Slab {
     }
 }
 
-#[cfg_attr(not(test), allow(dead_code))]
 impl World {
+    /// Hands the saved timers that `from` owns to `to`.
+    pub(crate) fn transfer_timers(&mut self, from: Entity, to: Entity) {
+        let Slab { timers, journal, .. } = self.timers_mut().0.saved_mut().0;
+        for (slot, timer) in (0..).zip(timers).filter(|(_, timer)| timer.is_set() && timer.owner == from) {
+            journal.record(slot, timer, &[]);
+            timer.owner = to;
+        }
+    }
+
     /// Marks the present state of the saved timers as that of `tick`, in place of any mark for it or a later one.
     pub(crate) fn checkpoint_timers(&mut self, tick: u64) {
         let (Slab { timers, next_free, sweep_at, journal, .. }, _) = self.timers_mut().0.saved_mut();

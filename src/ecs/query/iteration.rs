@@ -10,6 +10,7 @@ use super::{Batch, BatchColumn, Opened, Term};
 use crate::Result;
 use crate::ecs::ComponentId;
 use crate::ecs::storage::{Column, NO_ROW, ROWS_PER_WORD, Slots, Store, TableId, Tables};
+use crate::ecs::system::Focus;
 use crate::ecs::world::Stores;
 use crate::error::ensure;
 use crate::schema::Storage;
@@ -48,8 +49,8 @@ pub(super) struct Source<'a> {
     pub(super) stores: &'a Stores,
     pub(super) tables: &'a Tables,
     pub(super) slots: &'a Slots,
-    /// Tables without this tag are passed over.
-    pub(super) tag: Option<ComponentId>,
+    /// Tables outside it are passed over.
+    pub(super) focus: Option<&'a Focus>,
 }
 
 /// A table that has rows, and its words in a plane.
@@ -93,8 +94,8 @@ impl Scratch {
         for &id in &plan.tables {
             let table = &source.tables[id];
             let passes = |(component, _)| table.key.shared_value(component) == Some(&self.packed);
-            let is_tagged = source.tag.is_none_or(|tag| source.stores[tag].column(id).is_some());
-            if !table.entities.is_empty() && is_tagged && options.shared.is_none_or(passes) {
+            let is_in_focus = source.focus.is_none_or(|focus| focus.includes(source.stores, id));
+            if !table.entities.is_empty() && is_in_focus && options.shared.is_none_or(passes) {
                 self.parts.push(Part { table: id, rows: table.entities.len(), first_word: words });
                 words += table.entities.len().div_ceil(ROWS_PER_WORD);
             }

@@ -98,9 +98,9 @@ impl World {
         let plan = &mut plans[query.0 as usize - 1];
         plan.catch_up(&self.stores, &self.tables);
         let mut iteration = spare.pop().unwrap_or_default();
-        let tag = self.role.required_tag(&plan.terms);
+        let focus = self.role.focus_of(&plan.terms);
         let source =
-            iteration::Source { stores: &self.stores, tables: &self.tables, slots: &self.slots, tag };
+            iteration::Source { stores: &self.stores, tables: &self.tables, slots: &self.slots, focus };
         let opened = iteration.build(source, plan, options, version, scratch);
         open.push(iteration);
         self.open_queries += 1;

@@ -19,4 +19,4 @@ pub(crate) use column::{Column, ROWS_PER_WORD, copy_value, prefetch};
 pub(crate) use pool::free_orphans;
 pub(crate) use slots::{MAX_ENTITIES, Slot, Slots};
 pub(crate) use store::{NO_ROW, Place, Store};
-pub(crate) use tables::{MAX_TABLES, Table, TableId, TableKey, Tables};
+pub(crate) use tables::{MAX_TABLES, TableId, TableKey, Tables};

@@ -2,6 +2,8 @@
 
 use super::SystemDesc;
 use crate::ecs::query::Term;
+use crate::ecs::storage::TableId;
+use crate::ecs::world::Stores;
 use crate::ecs::{ComponentId, Phase};
 
 /// Where a system runs. A host and an offline world count as both the server and a player.
@@ -32,9 +34,18 @@ pub(crate) struct Role {
 /// Keeps a client's predicted systems to the entities that it predicts.
 #[derive(Debug)]
 pub(crate) struct Focus {
-    /// A tag in Table storage, which those entities have.
-    pub(crate) tag: ComponentId,
+    /// Those entities have one of these, which are in Table storage.
+    pub(crate) markers: Vec<ComponentId>,
+    /// A tag in Table storage, which they lack.
+    pub(crate) remote: ComponentId,
     pub(crate) inputs: Vec<ComponentId>,
+}
+
+impl Focus {
+    pub(crate) fn includes(&self, stores: &Stores, table: TableId) -> bool {
+        let has = |&component: &ComponentId| stores[component].column(table).is_some();
+        !has(&self.remote) && self.markers.iter().any(has)
+    }
 }
 
 impl Role {
@@ -50,12 +61,12 @@ impl Role {
         }
     }
 
-    /// The tag that a query needs besides its terms. One that only looks at the world sees all of it.
+    /// What narrows a query besides its terms. One that only looks at the world sees all of it.
     #[inline]
-    pub(crate) fn required_tag(&self, terms: &[Term]) -> Option<ComponentId> {
+    pub(crate) fn focus_of(&self, terms: &[Term]) -> Option<&Focus> {
         let focus = self.focus.as_ref().filter(|_| self.is_predicting)?;
         let needs_input =
             |term: &Term| !term.has(Term::WITHOUT | Term::OPTIONAL) && focus.inputs.contains(&term.component);
-        terms.iter().any(|term| term.has(Term::WRITE) || needs_input(term)).then_some(focus.tag)
+        terms.iter().any(|term| term.has(Term::WRITE) || needs_input(term)).then_some(focus)
     }
 }

@@ -236,7 +236,7 @@ impl ClientEndpoint {
         }
     }
 
-    fn end(&mut self, reason: Disconnect) {
+    pub(in crate::net) fn end(&mut self, reason: Disconnect) {
         if self.ended.is_none() {
             self.events.push_back(ClientEvent::Disconnected(reason.clone()));
             (self.ended, self.owes_farewell) = (Some(reason), true);

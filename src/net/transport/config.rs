@@ -124,7 +124,7 @@ impl ServerConfig {
         }
     }
 
-    pub(super) fn validate(&self) -> Result<()> {
+    pub(in crate::net) fn validate(&self) -> Result<()> {
         ensure!(
             (1..=MAX_CLIENTS).contains(&self.max_clients),
             InvalidArgument,

@@ -28,7 +28,7 @@ mod server;
 mod simulator;
 mod token;
 mod udp;
-mod wire;
+pub(super) mod wire;
 
 pub use client::{ClientEndpoint, ClientEvent, ClientState};
 pub use config::{Admission, ClientConfig, Credentials, Limits, ServerConfig};
@@ -36,6 +36,7 @@ pub use connection::{Channel, Connection, ConnectionStats, Delivery, Fence, Payl
 pub use datagram::{Address, Datagrams};
 pub use disconnect::{Disconnect, DisconnectKind};
 pub use server::{JoinRequest, RequestId, ServerEndpoint, ServerEvent};
+pub(super) use simulator::Simulation;
 pub use simulator::{LinkConditions, LinkSimulator};
 pub use token::{ConnectToken, TokenKey, TokenOptions};
 pub use udp::UdpDriver;

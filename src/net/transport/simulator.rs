@@ -77,6 +77,51 @@ impl LinkConditions {
     }
 }
 
+/// A carrier's simulated link: the way out, the way in, and room for what enters that. At first there is none.
+#[derive(Debug, Default)]
+pub(in crate::net) struct Simulation(Option<(LinkSimulator, LinkSimulator, Datagrams)>);
+
+impl Simulation {
+    /// A later call changes the conditions, and keeps the first seed and what is under way.
+    pub fn set(&mut self, conditions: LinkConditions, seed: u64) -> Result<()> {
+        match &mut self.0 {
+            Some((outgoing, incoming, _)) => {
+                outgoing.set_conditions(conditions).and(incoming.set_conditions(conditions))?
+            }
+            None => {
+                self.0 = Some((
+                    LinkSimulator::new(conditions, seed)?,
+                    LinkSimulator::new(conditions, !seed)?,
+                    Datagrams::new(),
+                ))
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces `datagrams` with those that leave the link now.
+    pub fn send(&mut self, now: Duration, datagrams: &mut Datagrams) {
+        if let Some((outgoing, ..)) = &mut self.0 {
+            outgoing.pass(now, datagrams);
+            outgoing.deliver(now, datagrams);
+        }
+    }
+
+    /// Has `read` append what has arrived, and appends to `out` what leaves the link now.
+    pub fn receive<R>(
+        &mut self,
+        now: Duration,
+        out: &mut Datagrams,
+        read: impl FnOnce(&mut Datagrams) -> R,
+    ) -> R {
+        let Some((_, incoming, arrived)) = &mut self.0 else { return read(out) };
+        let outcome = read(arrived);
+        incoming.pass(now, arrived);
+        incoming.deliver(now, out);
+        outcome
+    }
+}
+
 /// Delays, drops, duplicates and reorders the datagrams of one direction. The same seed and the same calls
 /// give the same result on every platform.
 #[derive(Debug, Clone)]
@@ -147,6 +192,12 @@ impl LinkSimulator {
             };
             self.schedule(self.last_arrival.saturating_add(held), address, datagram);
         }
+    }
+
+    /// Sends the datagrams, and empties the batch.
+    fn pass(&mut self, now: Duration, datagrams: &mut Datagrams) {
+        datagrams.iter().for_each(|(address, datagram)| self.send(now, address, datagram));
+        datagrams.clear();
     }
 
     /// Appends the datagrams that have arrived by `now`.

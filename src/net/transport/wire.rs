@@ -1,11 +1,11 @@
 //! Checked reading and writing of the byte-aligned fields that packets and tokens are made of.
 
 use crate::Result;
-use crate::error::error;
+use crate::error::{ensure, error};
 
 /// Reads little-endian fields from the front of a slice.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Reader<'a>(pub &'a [u8]);
+pub(in crate::net) struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
     pub fn bytes(&mut self, count: usize) -> Result<&'a [u8]> {
@@ -44,6 +44,30 @@ impl<'a> Reader<'a> {
         Ok(value)
     }
 
+    /// A varint of any size.
+    pub fn number(&mut self) -> Result<u64> {
+        let mut number = 0;
+        for shift in (0..u64::BITS).step_by(7) {
+            let byte = self.u8()?;
+            number |= u64::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Ok(number);
+            }
+        }
+        Err(error!(Corrupt, "a number has more than 64 bits"))
+    }
+
+    /// Fails if anything is left.
+    pub fn finish(self) -> Result<()> {
+        ensure!(self.0.is_empty(), Corrupt, "{} bytes follow the last field", self.0.len());
+        Ok(())
+    }
+
+    /// UTF-8 that follows its own length.
+    pub fn text(&mut self) -> Result<&'a str> {
+        str::from_utf8(self.prefixed()?).map_err(|_| error!(Corrupt, "a text is not UTF-8"))
+    }
+
     /// Bytes that follow their own length.
     pub fn prefixed(&mut self) -> Result<&'a [u8]> {
         let length = self.varint()?;
@@ -66,7 +90,11 @@ pub(super) fn peek_varint(bytes: &[u8]) -> Option<(usize, usize)> {
     None
 }
 
-pub(super) fn put_varint(out: &mut impl Extend<u8>, mut value: usize) {
+pub(super) fn put_varint(out: &mut impl Extend<u8>, value: usize) {
+    put_number(out, value as u64);
+}
+
+pub(in crate::net) fn put_number(out: &mut impl Extend<u8>, mut value: u64) {
     while value >= 0x80 {
         out.extend([value as u8 | 0x80]);
         value >>= 7;
@@ -74,7 +102,7 @@ pub(super) fn put_varint(out: &mut impl Extend<u8>, mut value: usize) {
     out.extend([value as u8]);
 }
 
-pub(super) fn put_prefixed(out: &mut Vec<u8>, bytes: &[u8]) {
+pub(in crate::net) fn put_prefixed(out: &mut Vec<u8>, bytes: &[u8]) {
     put_varint(out, bytes.len());
     out.extend_from_slice(bytes);
 }

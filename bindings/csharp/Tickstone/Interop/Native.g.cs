@@ -179,6 +179,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_FIELD_ENUM = 4;
         /// <summary>
+        ///  The field is replicated to the entity's owner alone, and others read zero. It implies `TKS_FIELD_NETWORKED`.
+        /// </summary>
+        internal const uint TKS_FIELD_OWNER_ONLY = 8;
+        /// <summary>
         ///  The entity gained the component. Replacing a value is no event.
         /// </summary>
         internal const uint TKS_EVENT_ADDED = 1;

@@ -55,6 +55,8 @@ struct Episode {
     rate_before: f64,
     quickest: Duration,
     futile: u32,
+    /// When the rate was last lowered. Only packets sent since can show what came of that.
+    backed_off: Duration,
 }
 
 pub struct Congestion {
@@ -126,6 +128,10 @@ impl Congestion {
             (self.base_rtt, self.base_rotated) = ([sample, self.base_rtt[0]], now);
         }
         self.base_rtt[0] = self.base_rtt[0].min(sample);
+        if self.episode.as_ref().is_some_and(|episode| now.saturating_sub(sample) < episode.backed_off) {
+            self.period = Period { start: now, ..Period::default() };
+            return;
+        }
         let quickest = self.period.quickest.map_or(sample, |quickest| quickest.min(sample));
         self.period.quickest = Some(quickest);
         self.period.samples += 1;
@@ -151,7 +157,12 @@ impl Congestion {
             }
             return;
         }
-        let episode = self.episode.get_or_insert(Episode { rate_before: self.rate, quickest, futile: 0 });
+        let episode = self.episode.get_or_insert(Episode {
+            rate_before: self.rate,
+            quickest,
+            futile: 0,
+            backed_off: Duration::ZERO,
+        });
         // A link that takes all that is sent, with a delay that does not fall, has no queue to drain.
         let draining = quickest + Duration::from_millis(5) < episode.quickest;
         let futile = !swamped && !draining && sent <= self.rate * 1.5 && delivered >= sent * 0.6;
@@ -162,7 +173,8 @@ impl Congestion {
             self.base_rtt = [quickest; 2];
             self.episode = None;
         } else if !draining || swamped {
-            self.rate = (delivered * 0.8).clamp(self.rate * 0.1, self.rate * 0.85);
+            self.rate = (delivered * 0.8).clamp(self.rate.min(sent) * 0.1, self.rate * 0.85);
+            episode.backed_off = self.period.start;
             self.ever_congested = true;
         }
     }

@@ -225,6 +225,16 @@ impl Connection {
             InvalidArgument,
             "the message has {length} bytes; the most is {MAX_MESSAGE_BYTES}"
         );
+        self.check_room(channel, length)?;
+        match channel {
+            Channel::Reliable => self.reliable_out.push(message),
+            Channel::Unreliable => self.unreliable_out.queue.push(length, [message]),
+        }
+        Ok(())
+    }
+
+    /// Fails if the channel's queue cannot take `length` more bytes.
+    pub(in crate::net) fn check_room(&self, channel: Channel, length: usize) -> Result<()> {
         let (queued, full) = match channel {
             Channel::Reliable => {
                 let queued = self.reliable_out.queued_bytes();
@@ -240,10 +250,6 @@ impl Connection {
             "{queued} bytes of messages already wait for {}; send less, or wait until the link catches up",
             self.route.address
         );
-        match channel {
-            Channel::Reliable => self.reliable_out.push(message),
-            Channel::Unreliable => self.unreliable_out.queue.push(length, [message]),
-        }
         Ok(())
     }
 
@@ -310,7 +316,8 @@ impl Connection {
         self.liveness.poll(self.now)
     }
 
-    fn is_stalled(&self) -> bool {
+    /// Whether nothing gets through.
+    pub(in crate::net) fn is_stalled(&self) -> bool {
         self.liveness.is_stalled(self.now, self.rtt.silence_patience())
     }
 
@@ -326,6 +333,22 @@ impl Connection {
 }
 
 impl ConnectionStats {
+    /// Sums the counts, and keeps the worse of the rest.
+    pub(in crate::net) fn add(&mut self, other: &Self) {
+        (self.rtt, self.jitter, self.loss) =
+            (self.rtt.max(other.rtt), self.jitter.max(other.jitter), self.loss.max(other.loss));
+        self.congested |= other.congested;
+        self.send_rate += other.send_rate;
+        self.packets_sent += other.packets_sent;
+        self.packets_received += other.packets_received;
+        self.packets_lost += other.packets_lost;
+        self.bytes_sent += other.bytes_sent;
+        self.bytes_received += other.bytes_received;
+        self.wire_bytes_sent += other.wire_bytes_sent;
+        self.wire_bytes_received += other.wire_bytes_received;
+        self.queued_bytes += other.queued_bytes;
+    }
+
     fn record_fate(&mut self, lost: bool) {
         self.packets_lost += u64::from(lost);
         self.loss += (f32::from(lost) - self.loss) / 100.0;

@@ -11,6 +11,8 @@ use crate::net::transport::{Datagrams, Disconnect, PayloadId};
 
 /// A packet's frames take a tag and a few fields besides their contents, and a mark at their end.
 const FRAMES_OVERHEAD: usize = 16;
+/// The messages that go with an ack when there is no credit.
+const BESIDE_ACK_BYTES: usize = 128;
 
 impl Connection {
     /// Gives up on overdue packets, and appends all that is due.
@@ -74,6 +76,11 @@ impl Connection {
         let mut budget = credit.saturating_sub(self.waiting_payload_bytes()).max(credit / 2);
         if self.payloads_waiting > 0 {
             budget = budget.max(1);
+        }
+        // Acks are sent regardless too, and could use up a low rate alone. So a little input rides with each.
+        if budget == 0 && self.plain[0] != 0 && self.unreliable_out.queue.unread_bytes() > 0 {
+            let segment = self.write_frames((self.plain.len() + BESIDE_ACK_BYTES).min(MAX_PLAIN_BYTES));
+            self.finish_packet(None, segment, out);
         }
         while budget > 0 && self.waiting_message_bytes() > 0 && !self.messages_fit_beside_payload() {
             let segment = if self.reliable_out.lost_segments() > 0 {

@@ -19,7 +19,7 @@ use socket2::{Domain, Protocol, Socket, Type};
 use self::batched::Io;
 #[cfg(not(target_os = "linux"))]
 use self::portable::Io;
-use super::{Address, Datagrams, LinkConditions, LinkSimulator, MAX_DATAGRAM_BYTES};
+use super::{Address, Datagrams, LinkConditions, MAX_DATAGRAM_BYTES, Simulation};
 use crate::Result;
 use crate::error::{ensure, error};
 
@@ -32,18 +32,12 @@ const MAX_RECEIVED: usize = 16_384;
 /// One byte more than any valid datagram, so that a longer one is not cut to a valid length.
 const RECEIVE_BYTES: usize = MAX_DATAGRAM_BYTES + 1;
 
-struct Simulation {
-    outgoing: LinkSimulator,
-    incoming: LinkSimulator,
-    passing: Datagrams,
-}
-
 /// A non-blocking UDP socket. Dropping it frees its port at once.
 pub struct UdpDriver {
     socket: UdpSocket,
     local: SocketAddr,
     io: Io,
-    simulation: Option<Simulation>,
+    simulation: Simulation,
 }
 
 impl UdpDriver {
@@ -97,7 +91,7 @@ impl UdpDriver {
         socket.set_nonblocking(true)?;
         socket.bind(&address.into())?;
         let socket = UdpSocket::from(socket);
-        Ok(Self { local: socket.local_addr()?, socket, io: Io::new(), simulation: None })
+        Ok(Self { local: socket.local_addr()?, socket, io: Io::new(), simulation: Simulation::default() })
     }
 
     /// The address and port that the socket has.
@@ -108,16 +102,7 @@ impl UdpDriver {
     /// Passes both directions through a simulated link, so the round trip gains twice the latency.
     /// A later call changes the conditions, and keeps the first seed and what is under way.
     pub fn simulate(&mut self, conditions: LinkConditions, seed: u64) -> Result<()> {
-        if let Some(simulation) = &mut self.simulation {
-            simulation.outgoing.set_conditions(conditions)?;
-            return simulation.incoming.set_conditions(conditions);
-        }
-        self.simulation = Some(Simulation {
-            outgoing: LinkSimulator::new(conditions, seed)?,
-            incoming: LinkSimulator::new(conditions, !seed)?,
-            passing: Datagrams::new(),
-        });
-        Ok(())
+        self.simulation.set(conditions, seed)
     }
 
     /// Sends the datagrams and empties the batch. One that the system cannot take or route is dropped,
@@ -127,11 +112,7 @@ impl UdpDriver {
         {
             return Err(error!(InvalidArgument, "{address} is not a UDP address"));
         }
-        if let Some(simulation) = &mut self.simulation {
-            datagrams.iter().for_each(|(address, datagram)| simulation.outgoing.send(now, address, datagram));
-            datagrams.clear();
-            simulation.outgoing.deliver(now, datagrams);
-        }
+        self.simulation.send(now, datagrams);
         let ipv6 = self.local.is_ipv6();
         let addressed = datagrams.iter().filter_map(|(address, datagram)| match address {
             Address::Udp(SocketAddr::V4(v4)) if ipv6 => {
@@ -147,17 +128,13 @@ impl UdpDriver {
 
     /// Appends the datagrams that have arrived.
     pub fn receive(&mut self, now: Duration, out: &mut Datagrams) -> Result<()> {
-        let arrived = self.simulation.as_mut().map_or(&mut *out, |simulation| &mut simulation.passing);
-        let outcome = self.io.receive(&self.socket, |mut from, datagram| {
-            // An IPv4 peer has one address, whichever kind of socket it reaches.
-            from.set_ip(from.ip().to_canonical());
-            arrived.push(Address::Udp(from), datagram);
+        let outcome = self.simulation.receive(now, out, |arrived| {
+            self.io.receive(&self.socket, |mut from, datagram| {
+                // An IPv4 peer has one address, whichever kind of socket it reaches.
+                from.set_ip(from.ip().to_canonical());
+                arrived.push(Address::Udp(from), datagram);
+            })
         });
-        if let Some(Simulation { incoming, passing, .. }) = &mut self.simulation {
-            passing.iter().for_each(|(address, datagram)| incoming.send(now, address, datagram));
-            passing.clear();
-            incoming.deliver(now, out);
-        }
         outcome.map_err(|cause| error!(Io, "cannot receive at {}: {cause}", self.local))
     }
 }
