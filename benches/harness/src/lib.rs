@@ -24,6 +24,12 @@ pub const ROUNDS: usize = 7;
 /// A ratio that misses its target by no more than this share is a tie.
 const TIE: f64 = 0.05;
 
+/// Whether to measure `key`: the program was given no arguments, or one that is a part of it.
+pub fn is_wanted(key: &str) -> bool {
+    let mut filters = std::env::args().skip(1).peekable();
+    filters.peek().is_none() || filters.any(|filter| key.contains(&filter))
+}
+
 /// How long `work` takes. Its result is kept from the optimiser, and dropped after the clock stops.
 pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
     let start = Instant::now();

@@ -16,6 +16,8 @@ pub(super) fn lint(report: &mut Report) {
         report.check(&format!("clippy ({name})"), || {
             let mut clippy = cargo();
             clippy.args(["clippy", "--quiet", "--workspace", "--all-targets", "--manifest-path", manifest]);
+            // The peers are default features, and take minutes to build.
+            clippy.args((name == "benchmarks").then_some("--no-default-features"));
             clippy.args(["--", "--deny", "warnings"]).run()
         });
     }
