@@ -87,6 +87,25 @@
 // A `uint64_t` that keys an entity's random streams in place of its id.
 #define TKS_RANDOM_KEY 8
 
+// A `TksClient`: the client that owns the entity, or zero. It is replicated with every entity.
+#define TKS_OWNER 9
+
+// Two `uint64_t`: the `tks_level_id` of the entity's level, and its stable id if it was placed there. It is
+// replicated with every entity.
+#define TKS_IN_LEVEL 10
+
+// A `uint32_t` to add one to when the entity jumps, so that it is not shown on its way. It is replicated with a pose.
+#define TKS_TELEPORT 11
+
+// A `float`: the radius around the entity's position that its owner sees. Zero is the server's view distance.
+#define TKS_VIEWER 12
+
+// A tag that a client gives the entities that come from the server and that it does not predict.
+#define TKS_REMOTE 13
+
+// A `TksVec3` and a `TksQuat`: where to draw the entity in this frame.
+#define TKS_DISPLAY_POSE 14
+
 // A column of a table: the fastest to iterate. Adding or removing it moves the entity.
 #define TKS_STORAGE_TABLE 0
 
@@ -249,6 +268,21 @@
 // Timers are due. There are no items: call `tks_timer_next_due` until it finds none.
 #define TKS_STEP_TIMERS 2
 
+// A server or client has events. There are no items: call `tks_net_events`.
+#define TKS_STEP_NET_EVENTS 3
+
+// A client has applied what the server sent. The items are `TksChange`s. It comes once, before Update.
+#define TKS_STEP_REPLICATED 4
+
+// A server is about to take a snapshot. The items, if there are any, are `TksFormatJob`s.
+#define TKS_STEP_PRE_WRITE 5
+
+// A server has taken a snapshot, and written it for its clients. There are no items.
+#define TKS_STEP_POST_WRITE 6
+
+// RPCs or cues have arrived. The items are `TksRpcCall`s.
+#define TKS_STEP_RPCS 7
+
 // The tick has run before, and is running again after a rollback.
 #define TKS_TIME_RERUN 1
 
@@ -299,6 +333,194 @@
 
 // The text of a key or a token is never longer than this many bytes.
 #define TKS_MAX_TOKEN_TEXT 4096
+
+// Owners predict its entities. The networked fields of one that has an owner are rounded after each tick.
+#define TKS_REPLICATOR_PREDICTED 1
+
+// Its entities are sent at any distance.
+#define TKS_REPLICATOR_ALWAYS_RELEVANT 2
+
+// Sends the field at `value` steps per unit, or with zero exactly.
+#define TKS_OVERRIDE_ACCURACY 1
+
+// Sends the field only to the entity's owner.
+#define TKS_OVERRIDE_OWNER_ONLY 2
+
+// Leaves the field out.
+#define TKS_OVERRIDE_OMIT 3
+
+// Sends the whole component as `value` words, which the host writes for each `TksFormatJob` and reads from each
+// `TksChange`. Such a component is neither predicted nor interpolated.
+#define TKS_OVERRIDE_FORMAT 4
+
+// The entity appeared: it was spawned, or came into view.
+#define TKS_CHANGE_SPAWNED 1
+
+// The entity was destroyed, or went out of view.
+#define TKS_CHANGE_DESPAWNED 2
+
+// The entity gained a component, or appeared with it. The old value is the component's default.
+#define TKS_CHANGE_ADDED 3
+
+// The entity lost a component, or went with it. The old value is the last one.
+#define TKS_CHANGE_REMOVED 4
+
+// A component's value changed.
+#define TKS_CHANGE_CHANGED 5
+
+// No rule: distance decides, if the server has a view distance.
+#define TKS_VISIBILITY_DEFAULT 0
+
+// The entity is sent at any distance.
+#define TKS_VISIBILITY_SHOWN 1
+
+// The entity is not sent.
+#define TKS_VISIBILITY_HIDDEN 2
+
+// Open mode, for development: anyone may connect, with no token. Whoever records a handshake can read and forge
+// that session. A server and its clients must agree on it.
+#define TKS_NET_OPEN_FOR_DEVELOPMENT 1
+
+// There is no socket: the game carries the datagrams with `tks_net_receive` and `tks_net_take_datagrams`.
+#define TKS_NET_CARRIED 2
+
+// On a server: clients wait for `tks_server_accept`.
+#define TKS_NET_APPROVE_JOINS 4
+
+// No server, client or replay has been started.
+#define TKS_ROLE_NONE 0
+
+// A dedicated server.
+#define TKS_ROLE_SERVER 1
+
+// A server with a local player, which an offline game is too.
+#define TKS_ROLE_HOST 2
+
+// A client.
+#define TKS_ROLE_CLIENT 3
+
+// A client that plays a replay.
+#define TKS_ROLE_REPLAY 4
+
+// The client has not been accepted yet.
+#define TKS_CLIENT_CONNECTING 1
+
+// The client can play.
+#define TKS_CLIENT_CONNECTED 2
+
+// The server has been silent for the time-out. The client keeps trying for the grace period.
+#define TKS_CLIENT_INTERRUPTED 3
+
+// It is over. To connect again, stop and start the client.
+#define TKS_CLIENT_DISCONNECTED 4
+
+// A client waits for `tks_server_accept` or `tks_server_refuse`. The text is its address.
+#define TKS_NET_EVENT_JOIN_REQUESTED 1
+
+// A player is in. A host gets this for its local player too.
+#define TKS_NET_EVENT_CONNECTED 2
+
+// A client has connected anew while its old connection was held. The end of that one is not reported.
+#define TKS_NET_EVENT_REJOINED 3
+
+// The other side has been silent for the time-out. The connection is kept for the grace period.
+#define TKS_NET_EVENT_INTERRUPTED 4
+
+// The other side is back, and no reliable RPC was missed.
+#define TKS_NET_EVENT_RESUMED 5
+
+// A connection has ended, or on a client could not be made. The text gives the details, if there are any.
+#define TKS_NET_EVENT_DISCONNECTED 6
+
+// Load the level that the text names and spawn its placed objects, then call `tks_finish_loading`.
+#define TKS_NET_EVENT_LOAD_LEVEL 7
+
+// Unload the level that the text names. Its entities are destroyed.
+#define TKS_NET_EVENT_UNLOAD_LEVEL 8
+
+// On a server: a player has loaded the level that the text names.
+#define TKS_NET_EVENT_LEVEL_LOADED 9
+
+// A datagram changed nothing, for the cause in the text. Only a frame's first is told.
+#define TKS_NET_EVENT_DATAGRAM_REJECTED 10
+
+// The recording has stopped, for the cause in the text.
+#define TKS_NET_EVENT_RECORDING_FAILED 11
+
+// The client chose to leave.
+#define TKS_DISCONNECT_LEFT 1
+
+// The game removed the client.
+#define TKS_DISCONNECT_KICKED 2
+
+// The server shut down.
+#define TKS_DISCONNECT_SERVER_CLOSED 3
+
+// The other side was silent for too long.
+#define TKS_DISCONNECT_TIMED_OUT 4
+
+// No server answered.
+#define TKS_DISCONNECT_UNREACHABLE 5
+
+// The game did not approve the client.
+#define TKS_DISCONNECT_REFUSED 6
+
+// The two sides describe their networked types differently.
+#define TKS_DISCONNECT_SCHEMA_MISMATCH 7
+
+// The two sides run different versions of the game or of the protocol.
+#define TKS_DISCONNECT_VERSION_MISMATCH 8
+
+// The server has no free place.
+#define TKS_DISCONNECT_SERVER_FULL 9
+
+// The connect token is missing, expired, used, or for another server.
+#define TKS_DISCONNECT_INVALID_TOKEN 10
+
+// Someone else has this client id.
+#define TKS_DISCONNECT_ID_IN_USE 11
+
+// The same client connected again.
+#define TKS_DISCONNECT_REPLACED 12
+
+// The client sent far more than its limit.
+#define TKS_DISCONNECT_FLOODING 13
+
+// The other side kept sending, but acknowledged too little.
+#define TKS_DISCONNECT_UNRESPONSIVE 14
+
+// The other side sent something that the protocol does not allow.
+#define TKS_DISCONNECT_PROTOCOL_VIOLATION 15
+
+// To the server.
+#define TKS_RPC_TO_SERVER 0
+
+// To the owner of the entity that the call is tied to.
+#define TKS_RPC_TO_OWNER 1
+
+// To the client that each call names.
+#define TKS_RPC_TO_CLIENT 2
+
+// To the server and every client. A call that is tied to an entity skips the clients that do not see it.
+#define TKS_RPC_TO_EVERYONE 3
+
+// A cue: a one-off effect that every player who sees its entity plays once. A predicted system may raise one.
+#define TKS_RPC_CUE 4
+
+// Only the server may send it. This is the default, except for an RPC to the server.
+#define TKS_RPC_FROM_SERVER 1
+
+// Any client may send it, but may tie a call only to an entity that it owns.
+#define TKS_RPC_FROM_OWNER 2
+
+// Any client may send it, tied to any entity that it sees.
+#define TKS_RPC_FROM_ANYONE 3
+
+// Each call arrives at most once, in any order.
+#define TKS_RPC_UNRELIABLE 1
+
+// The call takes back a cue that was played, because the server did not raise it.
+#define TKS_CALL_CANCELLED 1
 
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
@@ -390,7 +612,7 @@ typedef struct TksComponentDesc {
   uint32_t flags;
   // The stable name that saves and peers match it by.
   struct TksText name;
-  // The bytes in a value, or in one element of a buffer, up to 1 MiB. Zero makes a tag.
+  // The bytes in a value, or in one element of a buffer, up to 2 MiB. Zero makes a tag.
   uint32_t value_size;
   // A power of two up to 64, or 16 for a buffer. The default is the largest, up to 16, that divides the size.
   uint32_t value_align;
@@ -740,6 +962,345 @@ typedef struct TksTokenInfo {
   uint8_t address[304];
 } TksTokenInfo;
 
+// One way in which a replicator departs from a component's description.
+typedef struct TksOverride {
+  // The size of this struct.
+  uint32_t size;
+  // A `TKS_OVERRIDE_` value.
+  uint32_t kind;
+  TksComponent component;
+  uint32_t value;
+  // The name of one of the component's networked fields.
+  struct TksText field;
+} TksOverride;
+
+// A replicated type: which entities are sent, and which of their components.
+typedef struct TksReplicatorDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_REPLICATOR_` flags.
+  uint32_t flags;
+  // The component that its entities hold, which names it and is sent too: a tag, or a singleton.
+  TksComponent marker;
+  // How fast its entities gain priority while a budget holds them back, up to 255. The default is 1.
+  uint32_t priority;
+  // They are sent for as long as an entity has them.
+  const TksComponent *components;
+  size_t component_count;
+  // How many entities to make room for at first.
+  size_t capacity;
+  const struct TksOverride *overrides;
+  size_t override_count;
+} TksReplicatorDesc;
+
+// The networked state of a world at one tick: a block of words for each replicator, in order of name.
+typedef uint64_t TksSnapshot;
+
+// What a snapshot holds.
+typedef struct TksSnapshotInfo {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  uint32_t block_count;
+  // The tick of the world that it was captured from.
+  uint64_t tick;
+  // A buffer of this many bytes holds any delta to it.
+  uint64_t max_delta_size;
+} TksSnapshotInfo;
+
+// A datagram for the game to carry. It may be lost, duplicated and reordered on its way.
+typedef struct TksDatagram {
+  // The game's own number for the other side.
+  uint64_t peer;
+  const void *data;
+  // At most 1,200.
+  size_t size;
+} TksDatagram;
+
+// How a link behaves in each direction. Times are in seconds, and all zeros is a perfect link.
+typedef struct TksLinkDesc {
+  // The size of this struct.
+  uint32_t size;
+  // The one-way delay.
+  float latency;
+  // Each datagram takes up to this much longer, but overtakes no other.
+  float jitter;
+  // The chance, from 0 to 1, that a datagram is dropped.
+  float loss;
+  // The chance that a datagram arrives twice.
+  float duplication;
+  // The chance that a datagram is held back for up to 0.1 seconds.
+  float reordering;
+  // A bottleneck, in bytes a second.
+  uint32_t bandwidth;
+  // The longest wait before the bottleneck. The default is 0.25.
+  float queue;
+  // The time from the start of one outage to the start of the next.
+  float outage_period;
+  // For this long at the end of each period, everything is dropped.
+  float outage_length;
+  // The same seed gives the same luck. Only the first call's counts.
+  uint64_t seed;
+} TksLinkDesc;
+
+// Names a player across connections. Zero is nobody.
+typedef uint64_t TksClient;
+
+// What one connection may use. Rates are in bytes a second on the wire.
+typedef struct TksLimits {
+  // The send rate before anything is known of the link. The default is 1,000,000.
+  uint64_t initial_send_rate;
+  // The default is 16,000,000.
+  uint64_t max_send_rate;
+  // A server drops a client that keeps sending more. The default is 1,000,000.
+  uint64_t receive_rate;
+  // The bytes of reliable messages that may wait. The default is 8 MiB.
+  uint64_t max_queued_bytes;
+} TksLimits;
+
+// How a server runs. For a float whose default is not zero, a negative number means zero.
+typedef struct TksServerDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_NET_` flags.
+  uint32_t flags;
+  // The UDP address to listen at, such as `0.0.0.0:7777` or `[::]:7777`. Port 0 picks a free one.
+  struct TksText address;
+  // The text of the key that its tokens are made with. It is needed unless the mode is open.
+  struct TksText key;
+  // Tokens must name this id.
+  uint64_t server_id;
+  // The seconds since 1970, by which tokens expire. The default is the system's time.
+  uint64_t unix_time;
+  // The id of the player at this world, which makes it a host. The default is a dedicated server.
+  TksClient local_player;
+  // A client with another number is refused.
+  uint64_t game_version;
+  // The default is 64.
+  uint32_t max_clients;
+  // A snapshot is sent every this many ticks. The default is 1.
+  uint32_t send_interval;
+  // The most bytes of state that each client is sent in a second. The default leaves it to the link.
+  uint32_t budget;
+  // How far a `TKS_VIEWER` sees. The default sends every client everything.
+  float view_distance;
+  // What is seen stays so until it is farther than the distance by this share of it. The default is 0.1.
+  float view_hysteresis;
+  // After this many seconds of silence a connection counts as interrupted. The default is 5.
+  float timeout;
+  // For how many more seconds it is kept for its client's return. The default is 15.
+  float reconnect_grace;
+  // Zero.
+  uint32_t reserved;
+  struct TksLimits limits;
+} TksServerDesc;
+
+// How a client runs. For a float whose default is not zero, a negative number means zero.
+typedef struct TksClientDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_NET_` flags.
+  uint32_t flags;
+  // The server's UDP address, such as `localhost:7777`. The default is the token's. Looking up a name blocks.
+  struct TksText address;
+  // The text of a connect token. It is needed unless the mode is open.
+  struct TksText token;
+  // In open mode, the client's id. The default is a random one.
+  TksClient client;
+  // In open mode, only a client with the same secret can take this one's place. The default is a random one.
+  uint64_t secret;
+  // With `TKS_NET_CARRIED`, the game's own number for the server.
+  uint64_t server_peer;
+  // It must equal the server's.
+  uint64_t game_version;
+  // Up to 16 KiB for the server to approve the client by, such as a password.
+  const void *approval;
+  size_t approval_size;
+  // How many seconds to wait for a server that does not answer. The default is 10.
+  float connect_timeout;
+  // Other entities are shown this many seconds further in the past than the link needs, up to 0.5.
+  float extra_delay;
+  // In this many seconds a correction fades to about a third, up to 0.5. The default is 0.1.
+  float smoothing;
+  // A correction over a longer distance is shown at once. The default is 4.
+  float snap_distance;
+  struct TksLimits limits;
+} TksClientDesc;
+
+// A world's part in a game.
+typedef struct TksNetStatus {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // A `TKS_ROLE_` value.
+  uint32_t role;
+  // A `TKS_CLIENT_` value, or zero if the world is no client.
+  uint32_t client_state;
+  // The port of its UDP socket, or zero.
+  uint32_t port;
+  // The id of the player at this world, or zero.
+  TksClient local_player;
+} TksNetStatus;
+
+// Something that happened to a server or a client. Later versions may add kinds: pass over those.
+typedef struct TksNetEvent {
+  // A `TKS_NET_EVENT_` value.
+  uint32_t kind;
+  // When a connection ends, a `TKS_DISCONNECT_` value.
+  uint32_t reason;
+  // On a client, its own id. Zero for an event that concerns no one client.
+  TksClient client;
+  // What to answer a request to join with.
+  uint64_t request;
+  struct TksText text;
+  // What a client that asks to join offers for approval. It could be anything.
+  const void *approval;
+  size_t approval_size;
+  // What the issuer of its token wrote into that, which can be trusted.
+  const void *token_data;
+  size_t token_data_size;
+} TksNetEvent;
+
+// The measurements of a client, of a server's side of one client, or of a whole server. For a whole server the
+// round trip, jitter and loss are the worst, and the counts of packets are those of the connected clients.
+typedef struct TksNetStats {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // 1 while the link is queueing or dropping because too much is sent.
+  uint32_t congested;
+  // The smoothed round-trip time, in seconds.
+  float rtt;
+  // The mean difference between consecutive round trips, in seconds.
+  float jitter;
+  // The share of about the last hundred packets that was not acknowledged.
+  float loss;
+  // On a client, by how many ticks it runs ahead of the server.
+  float lead;
+  // On a client, the moment at which other entities are shown: a tick, and a fraction of the next.
+  uint64_t view_tick;
+  float view_fraction;
+  // Bytes of reliable messages that wait to be sent or acknowledged.
+  uint32_t queued_bytes;
+  // The bytes a second that the link is trusted with.
+  uint64_t send_rate;
+  // Packets sent.
+  uint64_t packets_sent;
+  // Authentic packets received, without duplicates.
+  uint64_t packets_received;
+  // Packets sent and given up as lost.
+  uint64_t packets_lost;
+  // Bytes sent, with all headers, before encryption.
+  uint64_t bytes_sent;
+  // Bytes received, after decryption.
+  uint64_t bytes_received;
+  // Bytes of the datagrams sent.
+  uint64_t wire_bytes_sent;
+  // Bytes of the datagrams received.
+  uint64_t wire_bytes_received;
+  // Snapshots sent or received.
+  uint64_t snapshots;
+  // On a server, snapshots that the budget or the link cut short.
+  uint64_t partial_snapshots;
+  // How many times an entity was spoken of.
+  uint64_t states;
+  // The bytes of state, without the headers of packets.
+  uint64_t state_bytes;
+  // On a server, ticks whose input had not arrived.
+  uint64_t missed_inputs;
+  // Datagrams that were damaged, forged or meant for no connection.
+  uint64_t rejected_datagrams;
+  // RPCs that a client had no right to send.
+  uint64_t refused_rpcs;
+  // RPCs for which there was no room, or nobody to take them.
+  uint64_t dropped_rpcs;
+  // On a server, values beyond the range of their accuracy, which were sent as the range's end.
+  uint64_t clamped_values;
+  // On a server, NaNs that were sent as zero.
+  uint64_t nan_values;
+  // On a client, how often the server's state differed from the prediction.
+  uint64_t rollbacks;
+  // On a client, the ticks that ran again after rollbacks.
+  uint64_t rerun_ticks;
+  // On a client, the newest tick of which anything has arrived.
+  uint64_t newest_tick;
+  // On a client, the newest tick of which all that it predicts has arrived.
+  uint64_t confirmed_tick;
+  // On a client, the newest tick of which everything has arrived.
+  uint64_t complete_tick;
+} TksNetStats;
+
+// What one field of one replicated type has cost.
+typedef struct TksFieldTraffic {
+  // The marker of the replicator.
+  TksComponent replicator;
+  // For the row of a replicator's own costs, its marker.
+  TksComponent component;
+  // Empty for a formatted component, and for the row of a replicator's own costs.
+  struct TksText field;
+  // Before encryption.
+  uint64_t bits;
+} TksFieldTraffic;
+
+// What a replay holds.
+typedef struct TksReplayInfo {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // The version of the file's format.
+  uint32_t version;
+  // Fixed ticks per second.
+  uint32_t tick_rate;
+  // The ticks between two snapshots.
+  uint32_t send_interval;
+  // The server's game version.
+  uint64_t game_version;
+  uint64_t first_tick;
+  uint64_t last_tick;
+  uint64_t snapshots;
+  // How many RPCs and cues it holds.
+  uint64_t calls;
+  // Zero if the file is cut short or damaged. It then plays up to that place.
+  uint32_t is_complete;
+  // Zero.
+  uint32_t reserved;
+} TksReplayInfo;
+
+// An RPC or a cue.
+typedef struct TksRpcDesc {
+  // The size of this struct.
+  uint32_t size;
+  // Zero or `TKS_RPC_UNRELIABLE`.
+  uint32_t flags;
+  // It describes the arguments: every field travels that is not transient.
+  TksComponent component;
+  // A `TKS_RPC_TO_` value, or `TKS_RPC_CUE`.
+  uint32_t target;
+  // A `TKS_RPC_FROM_` value.
+  uint32_t senders;
+} TksRpcDesc;
+
+// An input. Before each tick, every entity that holds its component and has an owner gets that player's value.
+typedef struct TksInputDesc {
+  // The size of this struct.
+  uint32_t size;
+  TksComponent component;
+  // The fields that count for exactly one tick each time that they are set to anything but zero.
+  const struct TksText *pulses;
+  size_t pulse_count;
+} TksInputDesc;
+
+// How one player's input stands in the tick that is running, or ran last.
+typedef struct TksInputStatus {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // Zero if this tick's input had not arrived, so that the last one stands in for it.
+  uint32_t is_fresh;
+  // The ticks so far whose input had not arrived.
+  uint64_t missed;
+  // The moment at which the player was seeing other entities: a tick, and a fraction of the next.
+  uint64_t view_tick;
+  float view_fraction;
+  // Zero.
+  uint32_t reserved;
+} TksInputStatus;
+
 // A point or direction.
 typedef struct TksVec3 {
   float x;
@@ -764,6 +1325,57 @@ typedef struct TksCommand {
   // A `TKS_OP_` value.
   uint16_t op;
 } TksCommand;
+
+// One thing that replication or prediction did to a client. All of a frame's are applied before any is told.
+typedef struct TksChange {
+  // It may be gone by now.
+  TksEntity entity;
+  // The tick that the new state belongs to.
+  uint64_t tick;
+  // A bit for each of the component's fields that differs from the old value. The last stands for all after it too.
+  uint64_t fields;
+  // The marker of the entity's replicator.
+  TksComponent replicator;
+  // For a spawn or despawn, the marker.
+  TksComponent component;
+  // A `TKS_CHANGE_` value.
+  uint32_t kind;
+  // The bytes at `old_value`.
+  uint32_t old_size;
+  // Aligned to 16. Null for a spawn, a despawn or a tag.
+  const void *old_value;
+  // For a component with `TKS_OVERRIDE_FORMAT`, the words that the host must now read into its value.
+  const uint32_t *words;
+} TksChange;
+
+// A value with `TKS_OVERRIDE_FORMAT` that may have changed since the last snapshot.
+typedef struct TksFormatJob {
+  TksEntity entity;
+  // The marker of the entity's replicator.
+  TksComponent replicator;
+  TksComponent component;
+  const void *value;
+  // Zeros, for the host to fill. Equal values must give equal words.
+  uint32_t *words;
+} TksFormatJob;
+
+// One RPC or cue that has arrived.
+typedef struct TksRpcCall {
+  // The entity that it is tied to, which may be gone by now. Zero if there is none, or if it never came here.
+  TksEntity entity;
+  // The client that sent it, or zero for the server. It cannot be forged.
+  TksClient sender;
+  // The tick in which it was sent. From a client, that is its own claim.
+  uint64_t tick;
+  TksComponent component;
+  // The bytes at `value`.
+  uint32_t size;
+  // Aligned to 16.
+  const void *value;
+  // `TKS_CALL_` flags.
+  uint32_t flags;
+  uint32_t reserved;
+} TksRpcCall;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1111,6 +1723,225 @@ TksStatus tks_generate_token(const struct TksTokenDesc *desc, char *token, size_
 
 // Fills `info` from the text of a token. Only its server can tell whether the token is genuine.
 TksStatus tks_token_info(const char *token, size_t length, struct TksTokenInfo *info);
+
+// Points `name` at `avx2`, `sse2`, `neon` or `scalar`: the instructions that word delta scans with here.
+TksStatus tks_simd_name(struct TksText *name);
+
+// A buffer of this many bytes holds any delta of a block of `words` words.
+size_t tks_delta_max_size(size_t words);
+
+// Writes the word delta from `baseline` to `current`. The words that a shorter baseline lacks count as zero.
+TksStatus tks_delta_encode(const uint32_t *baseline,
+                           size_t baseline_count,
+                           const uint32_t *current,
+                           size_t current_count,
+                           void *delta,
+                           size_t capacity,
+                           size_t *size);
+
+// Turns `words` from a delta's baseline into its result, or fails and leaves them. `read` receives the delta's size.
+TksStatus tks_delta_apply(const void *delta,
+                          size_t size,
+                          uint32_t *words,
+                          size_t count,
+                          size_t *read);
+
+// Writes the lowest `bits` bits of `value` at the bit `position`, lowest first, and moves `position` on. Up to
+// eight bytes after the last one written may be zeroed.
+TksStatus tks_bits_write(void *buffer,
+                         size_t size,
+                         size_t *position,
+                         uint64_t value,
+                         uint32_t bits);
+
+// Reads what `tks_bits_write` wrote, and moves `position` on.
+TksStatus tks_bits_read(const void *buffer, size_t size, size_t *position, uint64_t *value, uint32_t bits);
+
+// Makes the word that a float is replicated as, at `accuracy` steps per unit. NaN is zero, and the ends clamp.
+TksStatus tks_quantise(float value,
+                       uint32_t accuracy,
+                       uint32_t *word);
+
+// Makes the float that a word of `tks_quantise` stands for.
+TksStatus tks_dequantise(uint32_t word, uint32_t accuracy, float *value);
+
+// Registers a replicator. Peers need the same ones, in any order, before their server or client starts.
+TksStatus tks_replicator_register(TksWorld world, const struct TksReplicatorDesc *desc);
+
+// Has a client list a component's changes in `TKS_STEP_REPLICATED`. Spawns and despawns are always listed.
+TksStatus tks_watch_changes(TksWorld world, TksComponent component);
+
+// Creates an empty snapshot.
+TksStatus tks_snapshot_create(TksSnapshot *snapshot);
+
+// Destroys a snapshot.
+TksStatus tks_snapshot_destroy(TksSnapshot snapshot);
+
+// Replaces a snapshot's contents with the state of a world.
+TksStatus tks_snapshot_capture(TksSnapshot snapshot, TksWorld world);
+
+// Makes a world's replicated entities what they are in the snapshot. The world may be the one that was captured,
+// or another with the same replicators.
+TksStatus tks_snapshot_apply(TksSnapshot snapshot,
+                             TksWorld world);
+
+// Replaces a snapshot's contents with those of `source`, reusing its memory. Zero empties it.
+TksStatus tks_snapshot_copy(TksSnapshot snapshot, TksSnapshot source);
+
+// Fills `info`.
+TksStatus tks_snapshot_info(TksSnapshot snapshot, struct TksSnapshotInfo *info);
+
+// Points `words` at one block, which lasts until the snapshot changes.
+TksStatus tks_snapshot_block(TksSnapshot snapshot, uint32_t index, const uint32_t **words, size_t *count);
+
+// Writes what turns `baseline` into `snapshot`. A baseline of zero is an empty one.
+TksStatus tks_snapshot_write_delta(TksSnapshot snapshot,
+                                   TksSnapshot baseline,
+                                   void *delta,
+                                   size_t capacity,
+                                   size_t *size);
+
+// Replaces a snapshot's contents with what a delta makes of `baseline`, which may be the same snapshot, or zero.
+// A delta that is damaged, or was written against another baseline, changes nothing. `read` receives its size.
+TksStatus tks_snapshot_read_delta(TksSnapshot snapshot,
+                                  TksSnapshot baseline,
+                                  const void *delta,
+                                  size_t size,
+                                  size_t *read);
+
+// With `TKS_NET_CARRIED`, hands in a datagram from `peer`. The next frame reads it.
+TksStatus tks_net_receive(TksWorld world, uint64_t peer, const void *data, size_t size);
+
+// With `TKS_NET_CARRIED`, takes the datagrams to send. They last until the next such call.
+TksStatus tks_net_take_datagrams(TksWorld world, const struct TksDatagram **datagrams, size_t *count);
+
+// Passes both directions through a simulated link, so the round trip gains twice the latency.
+TksStatus tks_net_simulate_link(TksWorld world, const struct TksLinkDesc *desc);
+
+// Lists a server's players: its local one, then the others in the order in which they connected.
+TksStatus tks_server_clients(TksWorld world, TksClient *clients, size_t capacity, size_t *count);
+
+// Lets in the client of a `TKS_NET_EVENT_JOIN_REQUESTED`. There is a minute for that.
+TksStatus tks_server_accept(TksWorld world, uint64_t request);
+
+// Turns away the client of a request, and tells it why.
+TksStatus tks_server_refuse(TksWorld world, uint64_t request, const char *message, size_t length);
+
+// Removes a client, and tells it why. The entities that it owns stay.
+TksStatus tks_server_kick(TksWorld world, TksClient client, const char *message, size_t length);
+
+// Sets a `TKS_VISIBILITY_` rule for one client, or with zero for all that have no rule of their own.
+TksStatus tks_server_set_visibility(TksWorld world, TksEntity entity, TksClient client, uint32_t rule);
+
+// Sets `visible` to 1 if a client was meant to have an entity as of the last snapshot, and otherwise to 0.
+TksStatus tks_server_is_visible(TksWorld world, TksEntity entity, TksClient client, uint8_t *visible);
+
+// Sets the most bytes of state that one client is sent in a second. Zero leaves it to the link.
+TksStatus tks_server_set_budget(TksWorld world, TksClient client, uint32_t budget);
+
+// Unloads every level and loads this one, on every peer.
+TksStatus tks_server_change_level(TksWorld world, const char *name, size_t length);
+
+// Loads a level beside the others, on every peer.
+TksStatus tks_server_add_level(TksWorld world, const char *name, size_t length);
+
+// Unloads a level on every peer, and destroys its entities.
+TksStatus tks_server_remove_level(TksWorld world, const char *name, size_t length);
+
+// Makes the world a dedicated server or a host. Register replicators, RPCs and inputs first.
+TksStatus tks_server_start(TksWorld world, const struct TksServerDesc *desc);
+
+// Makes the world a host that nobody can join, whose player has the id 1.
+TksStatus tks_offline_start(TksWorld world);
+
+// Makes the world a client, which connects over its next frames. Its tick and seed then follow the server's.
+TksStatus tks_client_start(TksWorld world, const struct TksClientDesc *desc);
+
+// Ends every connection, and tells the other side why. The entities stay until `tks_net_stop`.
+TksStatus tks_net_disconnect(TksWorld world, const char *message, size_t length);
+
+// Disconnects, closes the socket, and on a client destroys what came from the server. Not during a frame.
+TksStatus tks_net_stop(TksWorld world);
+
+// Fills `status`.
+TksStatus tks_net_status(TksWorld world, struct TksNetStatus *status);
+
+// The number that every peer knows an entity by, or zero. A server gives it with the entity's first snapshot.
+TksStatus tks_network_id(TksWorld world, TksEntity entity, uint32_t *id);
+
+// The living entity with a network id, or zero.
+TksStatus tks_find_by_network_id(TksWorld world, uint32_t id, TksEntity *entity);
+
+// On a client, the server's tick that an entity's last state was sent for, or zero. It may have rested since.
+TksStatus tks_state_tick(TksWorld world, TksEntity entity, uint64_t *tick);
+
+// The id that `TKS_IN_LEVEL` names a level by.
+TksStatus tks_level_id(const char *name, size_t length, uint64_t *id);
+
+// Says that this world has loaded a level that `TKS_NET_EVENT_LOAD_LEVEL` named, and spawned its placed objects.
+TksStatus tks_finish_loading(TksWorld world,
+                             const char *level,
+                             size_t length);
+
+// Lists what happened before the ticks of the frame that is running, or ran last. The events last until the next
+// such call, the next frame or `tks_net_stop`.
+TksStatus tks_net_events(TksWorld world,
+                         const struct TksNetEvent **events,
+                         size_t *count);
+
+// Fills `stats` for this world or, on a server, for one client.
+TksStatus tks_net_stats(TksWorld world, TksClient client, struct TksNetStats *stats);
+
+// Lists what each replicated type and field has cost this world or, on a server, one client. The rows last until
+// the next such call.
+TksStatus tks_net_traffic(TksWorld world,
+                          TksClient client,
+                          const struct TksFieldTraffic **rows,
+                          size_t *count);
+
+// Records a server into a new file, from its next snapshot on. A file that exists is left alone, with an error.
+TksStatus tks_recording_start(TksWorld world,
+                              const char *path,
+                              size_t length);
+
+// Finishes the recording, if there is one. Stopping the server does so too.
+TksStatus tks_recording_stop(TksWorld world);
+
+// Checks the bytes of a replay file, and fills `info`.
+TksStatus tks_replay_info(const void *replay, size_t size, struct TksReplayInfo *info);
+
+// Makes the world a client that plays a copy of these bytes. It needs the server's replicators, RPCs, inputs and
+// tick rate. The world's tick says how far it has come, and `tks_net_stop` ends it.
+TksStatus tks_replay_start(TksWorld world,
+                           const void *replay,
+                           size_t size);
+
+// Has the next frame jump to a tick, or to the nearest one in the replay. The RPCs on the way are skipped.
+TksStatus tks_replay_seek(TksWorld world, uint64_t tick);
+
+// Sets how fast the replay plays, up to 1,000. One is real time, and zero pauses it.
+TksStatus tks_replay_set_speed(TksWorld world, float speed);
+
+// Registers an RPC or a cue. Peers need the same ones, in any order, before their server or client starts.
+TksStatus tks_rpc_register(TksWorld world, const struct TksRpcDesc *desc);
+
+// Sends an RPC or raises a cue, tied to `entity` unless that is zero. `client` is zero unless the target is one
+// client. A `size` of zero sends the component's default. To receive calls, ask for `TKS_STEP_RPCS`.
+TksStatus tks_send(TksWorld world,
+                   TksClient client,
+                   TksEntity entity,
+                   TksComponent component,
+                   const void *value,
+                   size_t size);
+
+// Registers an input. Peers need the same ones, in any order, before their server or client starts.
+TksStatus tks_input_register(TksWorld world, const struct TksInputDesc *desc);
+
+// Sets the local player's input for the ticks from now on.
+TksStatus tks_set_input(TksWorld world, TksComponent component, const void *value, size_t size);
+
+// Fills `status`. A server knows every player's, and a client its own.
+TksStatus tks_input_status(TksWorld world, TksClient client, struct TksInputStatus *status);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -1,5 +1,6 @@
 //! The `tickstone` tool. Each subcommand has a module, which returns the text to print.
 
+mod replay;
 mod token;
 
 use std::io::{self, ErrorKind, Write};
@@ -14,11 +15,14 @@ use clap::Parser;
 enum Command {
     /// Make keys and connect tokens
     Token(token::Arguments),
+    /// Look into recorded matches
+    Replay(replay::Arguments),
 }
 
 fn run(command: Command) -> Result<()> {
     let output = match command {
         Command::Token(arguments) => token::run(arguments)?,
+        Command::Replay(arguments) => replay::run(arguments)?,
     };
     match writeln!(io::stdout(), "{output}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),

@@ -39,7 +39,7 @@ impl<'a> WordWriter<'a> {
     /// Writes a float as a count of `1 / accuracy` steps. NaN becomes zero, and a count beyond 32 bits clamps.
     pub fn write_quantised(&mut self, value: f32, accuracy: u32) -> Result<()> {
         ensure!(accuracy > 0, InvalidArgument, "accuracy must be at least 1 step per unit");
-        let steps = (f64::from(value) * f64::from(accuracy)).round_ties_even() as i32;
+        let steps = (f64::from(value) * f64::from(accuracy)).round() as i32;
         self.write_u32(steps.cast_unsigned())
     }
 

@@ -3,6 +3,7 @@
 
 use std::ffi::c_char;
 use std::mem::MaybeUninit;
+use std::time::Duration;
 
 use crate::Result;
 use crate::error::{ensure, error};
@@ -173,6 +174,32 @@ pub(super) unsafe fn write_sized<T: Copy>(name: &str, target: *mut T, value: T) 
 pub(super) fn check_flags(name: &str, flags: u32, known: u32) -> Result<()> {
     ensure!(flags & !known == 0, InvalidArgument, "`{name}` has the unknown bits {:#x}", flags & !known);
     Ok(())
+}
+
+/// Points a caller's pointer and count at `items`.
+pub(super) unsafe fn lend<T>(
+    name: &str,
+    data: *mut *const T,
+    count: *mut usize,
+) -> Result<impl FnOnce(&[T]) + use<T>> {
+    let (data, count) = unsafe { (out(name, data)?, out("count", count)?) };
+    Ok(move |items: &[T]| {
+        data.write(items.as_ptr());
+        count.write(items.len());
+    })
+}
+
+/// An option for which zero is the default, and any negative number is zero.
+pub(super) fn amount(name: &str, value: f32, default: f32) -> Result<f32> {
+    ensure!(value.is_finite(), InvalidArgument, "`{name}` is {value}, but must be finite");
+    Ok(or_default(value, default).max(0.0))
+}
+
+/// An [`amount`] of seconds.
+pub(super) fn seconds(name: &str, value: f32, default: Duration) -> Result<Duration> {
+    let value = amount(name, value, default.as_secs_f32())?;
+    // A float's error must not take a time past a limit that it was meant to equal.
+    Ok(Duration::from_micros((f64::from(value) * 1e6).round() as u64))
 }
 
 /// `value`, or the default for zero.

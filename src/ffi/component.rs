@@ -33,6 +33,19 @@ pub const TKS_PARENT: u32 = 6;
 pub const TKS_PREFAB: u32 = 7;
 /// A `uint64_t` that keys an entity's random streams in place of its id.
 pub const TKS_RANDOM_KEY: u32 = 8;
+/// A `TksClient`: the client that owns the entity, or zero. It is replicated with every entity.
+pub const TKS_OWNER: u32 = 9;
+/// Two `uint64_t`: the `tks_level_id` of the entity's level, and its stable id if it was placed there. It is
+/// replicated with every entity.
+pub const TKS_IN_LEVEL: u32 = 10;
+/// A `uint32_t` to add one to when the entity jumps, so that it is not shown on its way. It is replicated with a pose.
+pub const TKS_TELEPORT: u32 = 11;
+/// A `float`: the radius around the entity's position that its owner sees. Zero is the server's view distance.
+pub const TKS_VIEWER: u32 = 12;
+/// A tag that a client gives the entities that come from the server and that it does not predict.
+pub const TKS_REMOTE: u32 = 13;
+/// A `TksVec3` and a `TksQuat`: where to draw the entity in this frame.
+pub const TKS_DISPLAY_POSE: u32 = 14;
 
 const _: () = assert!(
     TKS_POSITION == ComponentId::POSITION.0
@@ -43,6 +56,12 @@ const _: () = assert!(
         && TKS_PARENT == ComponentId::PARENT.0
         && TKS_PREFAB == ComponentId::PREFAB.0
         && TKS_RANDOM_KEY == ComponentId::RANDOM_KEY.0
+        && TKS_OWNER == ComponentId::OWNER.0
+        && TKS_IN_LEVEL == ComponentId::IN_LEVEL.0
+        && TKS_TELEPORT == ComponentId::TELEPORT.0
+        && TKS_VIEWER == ComponentId::VIEWER.0
+        && TKS_REMOTE == ComponentId::REMOTE.0
+        && TKS_DISPLAY_POSE == ComponentId::DISPLAY_POSE.0
 );
 
 /// A point or direction.
@@ -158,7 +177,7 @@ pub struct TksComponentDesc {
     pub flags: u32,
     /// The stable name that saves and peers match it by.
     pub name: TksText,
-    /// The bytes in a value, or in one element of a buffer, up to 1 MiB. Zero makes a tag.
+    /// The bytes in a value, or in one element of a buffer, up to 2 MiB. Zero makes a tag.
     pub value_size: u32,
     /// A power of two up to 64, or 16 for a buffer. The default is the largest, up to 16, that divides the size.
     pub value_align: u32,

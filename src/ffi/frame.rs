@@ -16,8 +16,26 @@ pub const TKS_STEP_SYSTEMS: u32 = 1;
 /// Timers are due. There are no items: call `tks_timer_next_due` until it finds none.
 pub const TKS_STEP_TIMERS: u32 = 2;
 
-const _: () = assert!(TKS_STEP_SYSTEMS == StepKind::Systems as u32);
-const _: () = assert!(TKS_STEP_TIMERS == StepKind::Timers as u32);
+/// A server or client has events. There are no items: call `tks_net_events`.
+pub const TKS_STEP_NET_EVENTS: u32 = 3;
+/// A client has applied what the server sent. The items are `TksChange`s. It comes once, before Update.
+pub const TKS_STEP_REPLICATED: u32 = 4;
+/// A server is about to take a snapshot. The items, if there are any, are `TksFormatJob`s.
+pub const TKS_STEP_PRE_WRITE: u32 = 5;
+/// A server has taken a snapshot, and written it for its clients. There are no items.
+pub const TKS_STEP_POST_WRITE: u32 = 6;
+/// RPCs or cues have arrived. The items are `TksRpcCall`s.
+pub const TKS_STEP_RPCS: u32 = 7;
+
+const _: () = assert!(
+    TKS_STEP_SYSTEMS == StepKind::Systems as u32
+        && TKS_STEP_TIMERS == StepKind::Timers as u32
+        && TKS_STEP_NET_EVENTS == StepKind::NetEvents as u32
+        && TKS_STEP_REPLICATED == StepKind::Replicated as u32
+        && TKS_STEP_PRE_WRITE == StepKind::PreWrite as u32
+        && TKS_STEP_POST_WRITE == StepKind::PostWrite as u32
+        && TKS_STEP_RPCS == StepKind::Rpcs as u32
+);
 
 /// The tick has run before, and is running again after a rollback.
 pub const TKS_TIME_RERUN: u32 = 1;

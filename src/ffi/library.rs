@@ -17,7 +17,11 @@ pub extern "C" fn tks_abi_version() -> u32 {
 #[unsafe(no_mangle)]
 pub extern "C" fn tks_shutdown() -> TksStatus {
     guard(|| {
-        let outcomes = [super::world::WORLDS.clear(), super::commands::COMMANDS.clear()];
+        let outcomes = [
+            super::world::WORLDS.clear(),
+            super::commands::COMMANDS.clear(),
+            super::snapshot::SNAPSHOTS.clear(),
+        ];
         free_orphans();
         outcomes.into_iter().collect()
     })

@@ -30,3 +30,15 @@ mod save;
 mod timer;
 
 mod token;
+
+mod codec;
+mod replicator;
+mod snapshot;
+
+mod carrier;
+mod hosting;
+mod net;
+mod net_events;
+mod net_stats;
+mod replay;
+mod rpc;

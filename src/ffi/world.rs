@@ -58,10 +58,22 @@ pub struct TksWorldStats {
     pub dropped_ticks: u64,
 }
 
+/// The arrays that the networking calls last handed out, and what those point into.
+#[derive(Default)]
+pub(super) struct Lent {
+    pub(super) events: (Vec<super::net_events::TksNetEvent>, Vec<String>),
+    pub(super) datagrams: (Vec<super::carrier::TksDatagram>, crate::net::transport::Datagrams),
+    pub(super) traffic: (Vec<super::net_stats::TksFieldTraffic>, Vec<crate::net::FieldTraffic>),
+}
+
+// The pointers are never followed here, and lead only into the same world.
+unsafe impl Send for Lent {}
+
 /// A world, with whatever the ABI keeps for the pointers that it hands out.
 pub(super) struct Hosted {
     pub(super) world: World,
     pub(super) saves: super::save::Saves,
+    pub(super) lent: Lent,
 }
 
 impl Deref for Hosted {
@@ -109,7 +121,7 @@ pub unsafe extern "C" fn tks_world_create(desc: *const TksWorldDesc, world: *mut
             threads: desc.threads,
             check_references: desc.flags & TKS_WORLD_CHECK_REFERENCES != 0,
         })?;
-        out.write(WORLDS.insert(Hosted { world, saves: Default::default() })?);
+        out.write(WORLDS.insert(Hosted { world, saves: Default::default(), lent: Lent::default() })?);
         Ok(())
     })
 }

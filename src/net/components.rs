@@ -20,9 +20,9 @@ crate::component! {
     #[derive(Default)]
     pub struct DisplayPose [name("Tickstone.DisplayPose"), default([0.0f32, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0])] {
         /// The point, in world space.
-        pub position: Vec3 [name("Position"), transient],
+        pub position: Vec3 [name("Position")],
         /// The rotation, in world space.
-        pub rotation: Quat [name("Rotation"), transient],
+        pub rotation: Quat [name("Rotation")],
     }
 }
 

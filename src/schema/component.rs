@@ -6,7 +6,7 @@ use crate::Result;
 use crate::error::ensure;
 
 /// The largest value of a component, or element of a buffer, in bytes.
-pub const MAX_COMPONENT_SIZE: usize = 1 << 20;
+pub const MAX_COMPONENT_SIZE: usize = 2 << 20;
 const MAX_ALIGN: usize = 64;
 /// Buffers allocate their elements at this alignment.
 pub(crate) const BUFFER_ALIGN: usize = 16;

@@ -1,5 +1,6 @@
 //! Runs the built tool as a user would.
 
+mod replay;
 mod token;
 
 use std::path::{Path, PathBuf};

@@ -149,7 +149,8 @@ impl Mirror {
                 continue;
             };
             if leaves_after.is_none() {
-                if scene.tracks[other].newest().0 > number {
+                let (newest, row) = scene.tracks[other].newest();
+                if newest > number && Row(row).id() == scene.tracks[other].id {
                     return Ok(false);
                 }
                 scene.tracks[other].release();
