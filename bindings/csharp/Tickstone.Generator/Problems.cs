@@ -14,7 +14,7 @@ namespace Tickstone.Generator
             "'{0}' cannot be saved or replicated, because {1}. Use another type, or mark the field [Transient].");
 
         public static readonly DiagnosticDescriptor MissingCapacity = Error(4, "A networked container has no capacity",
-            "'{0}' is replicated, so it needs a limit: add [Capacity(n)]");
+            "'{0}' is sent over the network, so it needs a limit: add [Capacity(n)]");
 
         public static readonly DiagnosticDescriptor MisplacedAttribute = Error(5, "The attribute does not apply here", "[{0}] on '{1}' {2}");
 

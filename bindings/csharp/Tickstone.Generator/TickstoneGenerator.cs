@@ -39,6 +39,7 @@ namespace Tickstone.Generator
 
             // A type in several parts is handled once, at the part that says what it is.
             AttributeData? marker = type.Attribute("Networkable") ?? type.Attribute("Component") ?? type.Attribute("Buffer")
+                ?? type.Attribute("NetInput") ?? type.Attribute("Rpc") ?? type.Attribute("Cue")
                 ?? type.Attribute("EcsSystem") ?? type.Attribute("Replicator");
             SyntaxNode? home = marker?.ApplicationSyntaxReference?.GetSyntax(cancellation).Parent?.Parent
                 ?? type.DeclaringSyntaxReferences.Select(part => part.GetSyntax(cancellation)).FirstOrDefault(HasAttributes);
@@ -56,6 +57,11 @@ namespace Tickstone.Generator
                 }
             }
 
+            if (type.Attribute("ReplicatorOverride") is AttributeData stray && type.Attribute("Replicator") == null)
+            {
+                scope.Report(Problems.MisplacedAttribute, stray, "ReplicatorOverride", type.Name, "belongs on a [Replicator]");
+            }
+
             if (marker == null || !scope.CanBeExtended())
             {
                 return scope.Finish(null, "");
@@ -65,6 +71,7 @@ namespace Tickstone.Generator
             {
                 "EcsSystemAttribute" => SystemEmitter.Emit(scope, marker),
                 "ReplicatorAttribute" => ReplicatorEmitter.Emit(scope, marker),
+                "RpcAttribute" or "CueAttribute" => RpcEmitter.Emit(scope, marker),
                 _ => ComponentEmitter.Emit(scope),
             };
         }

@@ -35,9 +35,6 @@ pub(super) fn test(tools: &Tools, report: &mut Report) {
     for runtime in [Runtime::Dotnet, Runtime::Mono] {
         report.check(&format!("C# tests on {}", runtime.name()), || run_suites(tools, runtime));
     }
-    if !project(AOT_CHECK).exists() {
-        return;
-    }
 
     const AOT: &str = "End-to-end program under Mono full AOT";
     let folder = workspace::target().join("csharp").join("unity");

@@ -15,7 +15,7 @@ namespace Tickstone.Generator
             string description = Describe(scope, facts, members);
 
             // A faulty component still gets its interface, so that its one error is not buried under one for each use.
-            SourceWriter source = scope.BeginPart(scope.Runtime(facts.IsBuffer ? "IBufferElement" : facts.IsManaged ? "IManagedComponent" : "IValueComponent"));
+            SourceWriter source = scope.BeginPart(scope.Runtime(facts.IsBuffer ? "IBufferElement" : facts.IsInput ? "INetInput" : facts.IsManaged ? "IManagedComponent" : "IValueComponent"));
             source.Open($"{scope.Runtime("ComponentType")} {scope.Runtime("IEcsComponent")}.Describe()");
             source.Line(scope.HasErrors ? "return null;" : description);
             source.Close();
@@ -27,6 +27,7 @@ namespace Tickstone.Generator
         {
             string? fault = facts.IsBuffer && (facts.IsManaged || members.Count == 0) ? "is a buffer's element, so it must be a struct with at least one field and no references"
                 : facts.IsBuffer && facts.IsNetworkable ? "is a buffer's element, and buffers have no fixed size to replicate. Use a FixedList in a [Networkable] component."
+                : facts.IsInput && (facts.IsManaged || members.Count == 0) ? "is an input, so it must have at least one field and no references"
                 : facts.Storage == "Shared" && !facts.IsValue ? "cannot have Shared storage, which is for structs without references"
                 : scope.Type.IsReferenceType && scope.Type.ParameterlessConstructor()?.DeclaredAccessibility != Accessibility.Public ? "is pooled, so it needs a public constructor without parameters"
                 : ComponentFacts.Of(scope.Type.BaseType) != null ? "cannot derive from another component"
@@ -64,6 +65,7 @@ namespace Tickstone.Generator
                 }
             }
 
+            source.Lines(new[] { (facts.IsNetworkable, "IsNetworkable"), (facts.IsInput, "IsInput") }.Where(flag => flag.Item1).Select(flag => $"type.{flag.Item2} = true;"));
             source.Lines(scope.Type.FormerNames().Select(name => $"type.AddFormerName({name});"));
             source.Lines(Hooks.Of(scope.Type).Select(hook => Hooks.Connect(scope, hook, members)));
             source.Line("return type.Build();");

@@ -6,6 +6,8 @@ namespace Tickstone.Generator
     /// <summary>What kind of component a type is. It is read from attributes, so it holds across assemblies.</summary>
     internal sealed class ComponentFacts
     {
+        private static readonly string[] Markers = { "Component", "Networkable", "Buffer", "Replicator", "NetInput" };
+
         private ComponentFacts(ITypeSymbol type, AttributeData[] attributes)
         {
             Type = type;
@@ -23,6 +25,8 @@ namespace Tickstone.Generator
 
         public bool IsNetworkable => Type.Attribute("Networkable") != null;
 
+        public bool IsInput => Type.Attribute("NetInput") != null;
+
         public bool IsReplicator => Type.Attribute("Replicator") != null;
 
         public bool IsManaged => !Type.IsUnmanagedType && !IsReplicator;
@@ -34,7 +38,7 @@ namespace Tickstone.Generator
         /// <summary>The facts, or null if the type is no component.</summary>
         public static ComponentFacts? Of(ITypeSymbol? type)
         {
-            AttributeData[]? attributes = type?.Attributes("Component").Concat(type.Attributes("Networkable")).Concat(type.Attributes("Buffer")).Concat(type.Attributes("Replicator")).ToArray();
+            AttributeData[]? attributes = type == null ? null : Markers.SelectMany(type.Attributes).ToArray();
             return attributes?.Length > 0 ? new ComponentFacts(type!, attributes) : null;
         }
     }

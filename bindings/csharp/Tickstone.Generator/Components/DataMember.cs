@@ -29,6 +29,11 @@ namespace Tickstone.Generator
 
         public bool IsTransient => Symbol.Attribute("Transient") != null;
 
+        /// <summary>Whether it goes over the network, and so needs a fixed size.</summary>
+        public bool IsSent => IsNetworked || (!IsTransient && RpcEmitter.IsRpc(Symbol.ContainingType));
+
+        public bool HasFloats => HoldsFloats(Type, 0);
+
         public int? Accuracy => Symbol.Attribute("Accuracy").FirstArgument() as int?;
 
         public int? Capacity => Symbol.Attribute("Capacity").FirstArgument() as int?;
@@ -81,6 +86,8 @@ namespace Tickstone.Generator
             Check("Capacity", Capacity > 0 && Type.SpecialType != SpecialType.System_String && ElementOf(Type) == null,
                 "applies to a string, an array or a List<T>; fixed strings and lists have their capacity in their name");
             Check("Transient", IsTransient && IsNetworked, "contradicts [Networked]");
+            Check("OwnerOnly", Symbol.Attribute("OwnerOnly") != null && !IsNetworked, "needs [Networked] beside it");
+            Check("Pulse", Symbol.Attribute("Pulse") != null && (IsTransient || Symbol.ContainingType.Attribute("NetInput") == null), "is for a member that a [NetInput] sends");
 
             void Check(string attribute, bool isWrong, string why)
             {
@@ -98,6 +105,8 @@ namespace Tickstone.Generator
             string options = string.Join(", ", new[]
             {
                 IsNetworked ? "Networked = true" : null,
+                Symbol.Attribute("OwnerOnly") != null ? "OwnerOnly = true" : null,
+                Symbol.Attribute("Pulse") != null ? "Pulse = true" : null,
                 IsTransient || Symbol is IEventSymbol ? "Transient = true" : null,
                 Accuracy > 0 ? $"Accuracy = {Accuracy}" : null,
                 formerNames.Length > 0 ? $"FormerNames = new[] {{ {formerNames} }}" : null,

@@ -7,26 +7,28 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Tickstone.Generator
 {
-    /// <summary>Connects a component's OnRep_Field, OnLoad and OnRelease methods. Their parameters are matched by type.</summary>
+    /// <summary>Connects the methods of a component or an RPC that are named as hooks. Their parameters are matched by type.</summary>
     internal static class Hooks
     {
         private const string Prefix = "OnRep_";
 
         public static IEnumerable<IMethodSymbol> Of(INamedTypeSymbol type) =>
-            type.GetMembers().OfType<IMethodSymbol>().Where(method => method.Name is "OnLoad" or "OnRelease" || method.Name.StartsWith(Prefix, StringComparison.Ordinal));
+            type.GetMembers().OfType<IMethodSymbol>().Where(method => method.Name is "OnLoad" or "OnRelease" or "OnPostWrite" or "OnReceived" or "OnCancelled" || method.Name.StartsWith(Prefix, StringComparison.Ordinal));
 
         /// <summary>The statement that hands a hook to the component's description.</summary>
         public static string Connect(TypeScope scope, IMethodSymbol hook, List<DataMember> members)
         {
             string context = $"ref {scope.Self} value, {scope.Runtime("Entity")} entity, {scope.Runtime("World")} world";
-            if (hook.Name is "OnLoad" or "OnRelease")
+            if (Misplacement(scope.Type, hook.Name) is string fault)
             {
-                if (scope.Type.IsUnmanagedType)
-                {
-                    scope.Report(Problems.BadHook, hook, hook.Name, "is only called on a class, or a struct that holds references. Use world.Observe<T>() for this component.");
-                }
+                scope.Report(Problems.BadHook, hook, hook.Name, fault);
+                return "";
+            }
 
-                return $"type.{hook.Name}(({context}) => {Call(scope, hook, null)});";
+            if (!hook.Name.StartsWith(Prefix, StringComparison.Ordinal))
+            {
+                string info = RpcEmitter.IsRpc(scope.Type) ? $", {scope.Runtime("RpcInfo")} info" : "";
+                return $"type.{hook.Name}(({context}{info}) => {Call(scope, hook, null)});";
             }
 
             string name = hook.Name.Substring(Prefix.Length);
@@ -52,6 +54,16 @@ namespace Tickstone.Generator
             return $"{string.Join(" ", syntax.Modifiers.Select(modifier => modifier.Text))} void {hook.Name}({string.Join(", ", parameters)});";
         }
 
+        private static string? Misplacement(INamedTypeSymbol type, string hook) => hook switch
+        {
+            "OnReceived" when !RpcEmitter.IsRpc(type) => "is only called on an [Rpc] or a [Cue]",
+            "OnCancelled" when type.Attribute("Cue") == null => "is only called on a [Cue]",
+            "OnPostWrite" when type.Attribute("Networkable") == null => "is only called on a [Networkable] component",
+            "OnLoad" or "OnRelease" when type.IsUnmanagedType || RpcEmitter.IsRpc(type) =>
+                "is only called on a class component, or one that holds references. For another component, use world.Observe<T>().",
+            _ => null,
+        };
+
         private static string Call(TypeScope scope, IMethodSymbol hook, DataMember? field)
         {
             var fieldValues = new Queue<string>(field == null ? Array.Empty<string>() : new[] { "old." + field.Identifier, "value." + field.Identifier });
@@ -61,12 +73,13 @@ namespace Tickstone.Generator
                 bool isInput = parameter.RefKind is RefKind.None or RefKind.In;
                 string? argument = isInput && fieldValues.Count > 0 && parameter.Type.Is(field!.Type) ? fieldValues.Dequeue()
                     : parameter.Type.Is(scope.Type) && (isInput || (parameter.RefKind == RefKind.Ref && scope.Type.IsValueType)) ? parameter.Modifier() + "value"
+                    : isInput && parameter.Type.RuntimeName() == "RpcInfo" && RpcEmitter.IsRpc(scope.Type) ? "info"
                     : isInput && parameter.Type.RuntimeName() is "Entity" or "World" ? parameter.Type.Name.ToLowerInvariant()
                     : null;
                 if (argument == null)
                 {
-                    string values = field == null ? "" : $"the old and the new '{scope.Name(field.Type)}', ";
-                    scope.Report(Problems.BadHook, parameter, hook.Name, $"cannot be given '{parameter.Name}'. It may take {values}the component, the Entity and the World.");
+                    string values = RpcEmitter.IsRpc(scope.Type) ? "the RpcInfo, " : field == null ? "" : $"the old and the new '{scope.Name(field.Type)}', ";
+                    scope.Report(Problems.BadHook, parameter, hook.Name, $"cannot be given '{parameter.Name}'. It may take {values}the value itself, the Entity and the World.");
                 }
 
                 arguments.Add(argument ?? "default");

@@ -57,7 +57,7 @@ namespace Tickstone.Generator
                 return ObjectOf(type, root);
             }
 
-            if (root.IsNetworked && member.Capacity == null)
+            if (root.IsSent && member.Capacity == null)
             {
                 scope.Report(Problems.MissingCapacity, member.Symbol.Locations.Any(location => location.IsInSource) ? member.Symbol : root.Symbol, member.Name);
             }

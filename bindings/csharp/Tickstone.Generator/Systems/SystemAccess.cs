@@ -13,13 +13,16 @@ namespace Tickstone.Generator
         private readonly List<ITypeSymbol> writtenByThreads = new List<ITypeSymbol>();
         private readonly List<IParameterSymbol> lookupsOfThreads = new List<IParameterSymbol>();
 
-        public SystemAccess(TypeScope scope, bool isParallel)
+        public SystemAccess(TypeScope scope, bool isParallel, bool isPredicted)
         {
+            IsPredicted = isPredicted;
             this.scope = scope;
             IsParallel = isParallel;
         }
 
         public bool IsParallel { get; }
+
+        public bool IsPredicted { get; }
 
         /// <summary>Whether it takes the World, and so may touch anything.</summary>
         public bool IsExclusive { get; set; }
@@ -43,6 +46,22 @@ namespace Tickstone.Generator
 
             Add(kind, component);
             return terms.Count - 1;
+        }
+
+        /// <summary>Reports a parameter through which a predicted system would write what a rollback cannot restore.</summary>
+        public void CheckWrite(IParameterSymbol parameter, ITypeSymbol component)
+        {
+            string? fault = !IsPredicted || ComponentFacts.Of(component) is not ComponentFacts facts ? null
+                : facts.IsInput ? "is an input, which only the player sets"
+                : !facts.IsNetworkable ? "is not [Networkable]"
+                : facts.IsManaged ? "is a class, or holds references"
+                : facts.Storage == "Singleton" ? "is a singleton, which no client predicts"
+                : null;
+            if (fault != null)
+            {
+                scope.Report(Problems.BadParameter, parameter, parameter.Name, $"lets a predicted system write '{component.Name}', which {fault}, so a rollback could not undo that. "
+                    + "Only read it, or write it in a system that is not predicted.");
+            }
         }
 
         /// <summary>Notes a lookup that several threads will use at once.</summary>

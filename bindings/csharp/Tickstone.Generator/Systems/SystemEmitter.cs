@@ -14,11 +14,16 @@ namespace Tickstone.Generator
         public static TypeOutput? Emit(TypeScope scope, AttributeData attribute)
         {
             bool isManual = attribute.Named("Manual").Value is true;
-            var access = new SystemAccess(scope, attribute.Named("Parallel").Value is true);
+            var access = new SystemAccess(scope, attribute.Named("Parallel").Value is true, attribute.Named("Predicted").Value is true);
             Dictionary<string, SystemMethod> methods = FindMethods(scope, access);
             AddFilters(scope, access);
             access.CheckRaces();
             Check(scope, access, methods, isManual);
+            if (access.IsPredicted && (attribute.ConstructorArguments.FirstOrDefault().EnumName() != "FixedUpdate" || attribute.Named("RunsOn").EnumName() is "Server" or "Players"))
+            {
+                scope.Report(Problems.BadSystem, attribute, scope.Type.Name, "is predicted, so it must run in FixedUpdate, on both the server and clients");
+            }
+
             string description = Describe(scope, attribute, access, methods.Keys);
 
             string implemented = scope.Runtime("IEcsSystem");
@@ -112,6 +117,8 @@ namespace Tickstone.Generator
                 attribute.Named("Order").Value is int order ? $"Order = {order.ToString(System.Globalization.CultureInfo.InvariantCulture)}" : "",
                 attribute.Named("BatchSize").Value is int rows and > 0 ? $"BatchSize = {rows}" : "",
                 access.IsParallel ? "Parallel = true" : "",
+                access.IsPredicted ? "Predicted = true" : "",
+                attribute.Named("RunsOn").EnumName() is string peers ? $"RunsOn = {scope.Runtime("Peers")}.{peers}" : "",
                 access.IsExclusive ? "Exclusive = true" : "",
                 access.HasCommands ? "HasCommands = true" : "",
             }).Where(option => option.Length > 0);

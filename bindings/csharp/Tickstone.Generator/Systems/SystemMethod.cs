@@ -93,6 +93,11 @@ namespace Tickstone.Generator
                 return Refuse(parameter, fault);
             }
 
+            if (writes && !component.IsTag)
+            {
+                access.CheckWrite(parameter, parameter.Type);
+            }
+
             if (component.Storage == "Singleton")
             {
                 access.Add(writes ? "WriteSingleton" : "ReadSingleton", parameter.Type);
@@ -146,6 +151,11 @@ namespace Tickstone.Generator
             {
                 bool writes = kind is "Lookup" or "ManagedLookup" or "BufferLookup";
                 access.Add(writes ? "WriteAny" : "ReadAny", lookedUp);
+                if (writes)
+                {
+                    access.CheckWrite(parameter, lookedUp);
+                }
+
                 if (isEach && isJob)
                 {
                     access.AddSharedLookup(parameter, writes);
@@ -168,6 +178,11 @@ namespace Tickstone.Generator
             }
 
             ITypeSymbol? inner = parameter.Type.TypeArgument();
+            if (inner != null && parameter.Type.RuntimeName() is "Optional" or "DynamicBuffer")
+            {
+                access.CheckWrite(parameter, inner);
+            }
+
             string? argument = parameter.Type.FullName() switch
             {
                 "Tickstone.Entity" => Fetch($"{scope.Support("DenseColumn")}<{scope.Name(parameter.Type)}> {name} = batch.Entities;", $"{name}[row]"),

@@ -89,21 +89,4 @@ namespace Tickstone
         /// <summary>The old name.</summary>
         public string Name { get; }
     }
-
-    /// <summary>Makes a partial class the name of a kind of replicated entity, and lists the components that such an entity may send.</summary>
-    [AttributeUsage(AttributeTargets.Class, Inherited = false)]
-    public sealed class ReplicatorAttribute : Attribute
-    {
-        /// <summary>Lists the <see cref="NetworkableAttribute">[Networkable]</see> components.</summary>
-        public ReplicatorAttribute(params Type[] components) => Components = components;
-
-        /// <summary>The components that are sent while the entity has them.</summary>
-        public Type[] Components { get; }
-
-        /// <summary>How many entities to make room for at first. The room grows.</summary>
-        public int Capacity { get; set; }
-
-        /// <summary>The name that peers match it by. The default is the type's full name.</summary>
-        public string? Name { get; set; }
-    }
 }

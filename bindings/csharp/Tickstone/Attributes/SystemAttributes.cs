@@ -42,6 +42,15 @@ namespace Tickstone
         /// <summary>The most entities that a thread takes at a time, rounded up to a multiple of 64. Lower it if <c>Each</c> is slow.</summary>
         public int BatchSize { get; set; }
 
+        /// <summary>
+        /// Runs it on clients too, ahead of the server and again after a rollback. There, if it writes anything or takes an input,
+        /// it visits only the entities that the client predicts. It may write only networked structs.
+        /// </summary>
+        public bool Predicted { get; set; }
+
+        /// <summary>Where it runs in a networked game.</summary>
+        public Peers RunsOn { get; set; }
+
         /// <summary>Keeps the system out of a world until it is passed to <see cref="World.AddSystem"/>.</summary>
         public bool Manual { get; set; }
     }

@@ -8,7 +8,7 @@ namespace Tickstone.CodeGen
     /// <summary>Calls a component's OnRep method.</summary>
     public delegate void ReplicatedHook<T>(in T old, ref T value, Entity entity, World world);
 
-    /// <summary>Calls a component's OnLoad or OnRelease method.</summary>
+    /// <summary>Calls a component's OnLoad, OnRelease or OnPostWrite method.</summary>
     public delegate void LifetimeHook<T>(ref T value, Entity entity, World world);
 
     /// <summary>What the descriptions of all components share.</summary>
@@ -19,11 +19,19 @@ namespace Tickstone.CodeGen
         private readonly List<string> formerNames = new List<string>();
         private readonly Dictionary<string, ReplicatedHook<T>> hooks = new Dictionary<string, ReplicatedHook<T>>();
 
+        private LifetimeHook<T>? onPostWrite;
+
         private protected ComponentBuilder(string name, Storage storage)
         {
             Name = name;
             Storage = storage;
         }
+
+        /// <summary>Whether it is <see cref="NetworkableAttribute">[Networkable]</see>.</summary>
+        public bool IsNetworkable { get; set; }
+
+        /// <summary>Whether it is a <see cref="NetInputAttribute">[NetInput]</see>.</summary>
+        public bool IsInput { get; set; }
 
         private protected string Name { get; }
 
@@ -35,9 +43,15 @@ namespace Tickstone.CodeGen
         /// <summary>Connects the hook of a networked member.</summary>
         public void OnReplicated(string member, ReplicatedHook<T> hook) => hooks[member] = hooks.GetValueOrDefault(member) + hook;
 
+        /// <summary>Connects the hook that runs on the server after each snapshot.</summary>
+        public void OnPostWrite(LifetimeHook<T> hook) => onPostWrite += hook;
+
         private protected ComponentType Complete(ComponentType<T> type, ValueField[] fields)
         {
             type.Fields = fields;
+            type.IsInput = IsInput;
+            type.OnPostWrite = onPostWrite;
+            type.Replicator = IsNetworkable && Storage == Storage.Singleton ? new ReplicatorDescription { AlwaysRelevant = true, Predicted = false } : null;
             type.FormerNames = formerNames.ToArray();
             type.OnReplicated = new ReplicatedHook<T>?[fields.Length];
             var hooked = new List<int>();
@@ -118,29 +132,5 @@ namespace Tickstone.CodeGen
             var type = new ManagedComponentType<T>(Name, Storage, new ObjectShape<T>(create, fields.ToArray(), isComponent: true), onLoad, onRelease);
             return Complete(type, type.NativeFields().ToArray());
         }
-    }
-
-    /// <summary>Describes a replicator.</summary>
-    /// <typeparam name="T">The replicator.</typeparam>
-    public sealed class ReplicatorBuilder<T>
-        where T : IReplicator
-    {
-        private readonly List<ComponentType> components = new List<ComponentType>();
-        private readonly string name;
-        private readonly int capacity;
-
-        /// <summary>Starts a description.</summary>
-        public ReplicatorBuilder(string name, int capacity)
-        {
-            this.name = name;
-            this.capacity = capacity;
-        }
-
-        /// <summary>Lists a component.</summary>
-        public void Add<TComponent>()
-            where TComponent : IEcsComponent => components.Add(TypeOf<TComponent>.Type);
-
-        /// <summary>Ends the description.</summary>
-        public ComponentType Build() => new ReplicatorType<T>(name) { Replicated = components.ToArray(), ReplicatorCapacity = capacity };
     }
 }

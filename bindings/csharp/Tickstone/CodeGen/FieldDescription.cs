@@ -14,6 +14,12 @@ namespace Tickstone.CodeGen
         /// <summary>Whether it is replicated.</summary>
         public bool Networked { get; set; }
 
+        /// <summary>Whether only the entity's owner is sent it.</summary>
+        public bool OwnerOnly { get; set; }
+
+        /// <summary>Whether it is an input that counts for one tick.</summary>
+        public bool Pulse { get; set; }
+
         /// <summary>Whether saves, hashes and replication leave it out.</summary>
         public bool Transient { get; set; }
 

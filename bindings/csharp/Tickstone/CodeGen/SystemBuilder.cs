@@ -20,6 +20,12 @@ namespace Tickstone.CodeGen
         /// <inheritdoc cref="EcsSystemAttribute.BatchSize"/>
         public int BatchSize { get => type.BatchSize; set => type.BatchSize = value; }
 
+        /// <inheritdoc cref="EcsSystemAttribute.Predicted"/>
+        public bool Predicted { get => type.Predicted; set => type.Predicted = value; }
+
+        /// <inheritdoc cref="EcsSystemAttribute.RunsOn"/>
+        public Peers RunsOn { get => type.RunsOn; set => type.RunsOn = value; }
+
         /// <summary>Whether it takes the World or a Query, and so may touch anything.</summary>
         public bool Exclusive { get => type.Exclusive; set => type.Exclusive = value; }
 

@@ -18,6 +18,7 @@ namespace Tickstone
         Enable = 7,
         Disable = 8,
         Append = 9,
+        Send = 11,
     }
 
     /// <summary>What starts a command. Its payload follows, padded to a multiple of 8 bytes.</summary>
@@ -126,6 +127,23 @@ namespace Tickstone
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public void Append<T>(Entity entity, in T element)
             where T : unmanaged, IBufferElement => Record(Operation.Append, entity, in element);
+
+        /// <summary>Sends an RPC or raises a cue, tied to an entity unless that is null. One for a single client needs <see cref="World.SendTo"/>.</summary>
+        public void Send<T>(in T call, Entity entity = default)
+            where T : IRpc
+        {
+            Store store = world.StoreOf<T>();
+            long length = Length;
+            try
+            {
+                ((RpcType<T>)store.Type).Write(in call, new Span<byte>(Begin(Operation.Send, entity, store.Id, store.Type.Size), store.Type.Size));
+            }
+            catch
+            {
+                cursor.Next = start + length;
+                throw;
+            }
+        }
 
         /// <summary>Makes an entity the last child of another, or with <see cref="Entity.Null"/> a root.</summary>
         public void SetParent(Entity child, Entity parent)

@@ -101,6 +101,31 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_RANDOM_KEY = 8;
         /// <summary>
+        ///  A `TksClient`: the client that owns the entity, or zero. It is replicated with every entity.
+        /// </summary>
+        internal const uint TKS_OWNER = 9;
+        /// <summary>
+        ///  Two `uint64_t`: the `tks_level_id` of the entity's level, and its stable id if it was placed there. It is
+        ///  replicated with every entity.
+        /// </summary>
+        internal const uint TKS_IN_LEVEL = 10;
+        /// <summary>
+        ///  A `uint32_t` to add one to when the entity jumps, so that it is not shown on its way. It is replicated with a pose.
+        /// </summary>
+        internal const uint TKS_TELEPORT = 11;
+        /// <summary>
+        ///  A `float`: the radius around the entity's position that its owner sees. Zero is the server's view distance.
+        /// </summary>
+        internal const uint TKS_VIEWER = 12;
+        /// <summary>
+        ///  A tag that a client gives the entities that come from the server and that it does not predict.
+        /// </summary>
+        internal const uint TKS_REMOTE = 13;
+        /// <summary>
+        ///  A `TksVec3` and a `TksQuat`: where to draw the entity in this frame.
+        /// </summary>
+        internal const uint TKS_DISPLAY_POSE = 14;
+        /// <summary>
         ///  A column of a table: the fastest to iterate. Adding or removing it moves the entity.
         /// </summary>
         internal const uint TKS_STORAGE_TABLE = 0;
@@ -211,13 +236,198 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_STEP_TIMERS = 2;
         /// <summary>
+        ///  A server or client has events. There are no items: call `tks_net_events`.
+        /// </summary>
+        internal const uint TKS_STEP_NET_EVENTS = 3;
+        /// <summary>
+        ///  A client has applied what the server sent. The items are `TksChange`s. It comes once, before Update.
+        /// </summary>
+        internal const uint TKS_STEP_REPLICATED = 4;
+        /// <summary>
+        ///  A server is about to take a snapshot. The items, if there are any, are `TksFormatJob`s.
+        /// </summary>
+        internal const uint TKS_STEP_PRE_WRITE = 5;
+        /// <summary>
+        ///  A server has taken a snapshot, and written it for its clients. There are no items.
+        /// </summary>
+        internal const uint TKS_STEP_POST_WRITE = 6;
+        /// <summary>
+        ///  RPCs or cues have arrived. The items are `TksRpcCall`s.
+        /// </summary>
+        internal const uint TKS_STEP_RPCS = 7;
+        /// <summary>
         ///  The tick has run before, and is running again after a rollback.
         /// </summary>
         internal const uint TKS_TIME_RERUN = 1;
         /// <summary>
+        ///  No rule: distance decides, if the server has a view distance.
+        /// </summary>
+        internal const uint TKS_VISIBILITY_DEFAULT = 0;
+        /// <summary>
+        ///  The entity is sent at any distance.
+        /// </summary>
+        internal const uint TKS_VISIBILITY_SHOWN = 1;
+        /// <summary>
+        ///  The entity is not sent.
+        /// </summary>
+        internal const uint TKS_VISIBILITY_HIDDEN = 2;
+        /// <summary>
         ///  Grows whenever the ABI gains something. A library serves programs built for its own number or a lower one.
         /// </summary>
         internal const uint TKS_ABI_VERSION = 1;
+        /// <summary>
+        ///  Open mode, for development: anyone may connect, with no token. Whoever records a handshake can read and forge
+        ///  that session. A server and its clients must agree on it.
+        /// </summary>
+        internal const uint TKS_NET_OPEN_FOR_DEVELOPMENT = 1;
+        /// <summary>
+        ///  There is no socket: the game carries the datagrams with `tks_net_receive` and `tks_net_take_datagrams`.
+        /// </summary>
+        internal const uint TKS_NET_CARRIED = 2;
+        /// <summary>
+        ///  On a server: clients wait for `tks_server_accept`.
+        /// </summary>
+        internal const uint TKS_NET_APPROVE_JOINS = 4;
+        /// <summary>
+        ///  No server, client or replay has been started.
+        /// </summary>
+        internal const uint TKS_ROLE_NONE = 0;
+        /// <summary>
+        ///  A dedicated server.
+        /// </summary>
+        internal const uint TKS_ROLE_SERVER = 1;
+        /// <summary>
+        ///  A server with a local player, which an offline game is too.
+        /// </summary>
+        internal const uint TKS_ROLE_HOST = 2;
+        /// <summary>
+        ///  A client.
+        /// </summary>
+        internal const uint TKS_ROLE_CLIENT = 3;
+        /// <summary>
+        ///  A client that plays a replay.
+        /// </summary>
+        internal const uint TKS_ROLE_REPLAY = 4;
+        /// <summary>
+        ///  The client has not been accepted yet.
+        /// </summary>
+        internal const uint TKS_CLIENT_CONNECTING = 1;
+        /// <summary>
+        ///  The client can play.
+        /// </summary>
+        internal const uint TKS_CLIENT_CONNECTED = 2;
+        /// <summary>
+        ///  The server has been silent for the time-out. The client keeps trying for the grace period.
+        /// </summary>
+        internal const uint TKS_CLIENT_INTERRUPTED = 3;
+        /// <summary>
+        ///  It is over. To connect again, stop and start the client.
+        /// </summary>
+        internal const uint TKS_CLIENT_DISCONNECTED = 4;
+        /// <summary>
+        ///  A client waits for `tks_server_accept` or `tks_server_refuse`. The text is its address.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_JOIN_REQUESTED = 1;
+        /// <summary>
+        ///  A player is in. A host gets this for its local player too.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_CONNECTED = 2;
+        /// <summary>
+        ///  A client has connected anew while its old connection was held. The end of that one is not reported.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_REJOINED = 3;
+        /// <summary>
+        ///  The other side has been silent for the time-out. The connection is kept for the grace period.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_INTERRUPTED = 4;
+        /// <summary>
+        ///  The other side is back, and no reliable RPC was missed.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_RESUMED = 5;
+        /// <summary>
+        ///  A connection has ended, or on a client could not be made. The text gives the details, if there are any.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_DISCONNECTED = 6;
+        /// <summary>
+        ///  Load the level that the text names and spawn its placed objects, then call `tks_finish_loading`.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_LOAD_LEVEL = 7;
+        /// <summary>
+        ///  Unload the level that the text names. Its entities are destroyed.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_UNLOAD_LEVEL = 8;
+        /// <summary>
+        ///  On a server: a player has loaded the level that the text names.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_LEVEL_LOADED = 9;
+        /// <summary>
+        ///  A datagram changed nothing, for the cause in the text. Only a frame's first is told.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_DATAGRAM_REJECTED = 10;
+        /// <summary>
+        ///  The recording has stopped, for the cause in the text.
+        /// </summary>
+        internal const uint TKS_NET_EVENT_RECORDING_FAILED = 11;
+        /// <summary>
+        ///  The client chose to leave.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_LEFT = 1;
+        /// <summary>
+        ///  The game removed the client.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_KICKED = 2;
+        /// <summary>
+        ///  The server shut down.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_SERVER_CLOSED = 3;
+        /// <summary>
+        ///  The other side was silent for too long.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_TIMED_OUT = 4;
+        /// <summary>
+        ///  No server answered.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_UNREACHABLE = 5;
+        /// <summary>
+        ///  The game did not approve the client.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_REFUSED = 6;
+        /// <summary>
+        ///  The two sides describe their networked types differently.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_SCHEMA_MISMATCH = 7;
+        /// <summary>
+        ///  The two sides run different versions of the game or of the protocol.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_VERSION_MISMATCH = 8;
+        /// <summary>
+        ///  The server has no free place.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_SERVER_FULL = 9;
+        /// <summary>
+        ///  The connect token is missing, expired, used, or for another server.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_INVALID_TOKEN = 10;
+        /// <summary>
+        ///  Someone else has this client id.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_ID_IN_USE = 11;
+        /// <summary>
+        ///  The same client connected again.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_REPLACED = 12;
+        /// <summary>
+        ///  The client sent far more than its limit.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_FLOODING = 13;
+        /// <summary>
+        ///  The other side kept sending, but acknowledged too little.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_UNRESPONSIVE = 14;
+        /// <summary>
+        ///  The other side sent something that the protocol does not allow.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_PROTOCOL_VIOLATION = 15;
         /// <summary>
         ///  The query writes the component, which counts as changed wherever the query matches.
         /// </summary>
@@ -239,6 +449,91 @@ namespace Tickstone.Interop
         ///  A disabled value counts as there.
         /// </summary>
         internal const uint TKS_TERM_INCLUDE_DISABLED = 16;
+        /// <summary>
+        ///  Owners predict its entities. The networked fields of one that has an owner are rounded after each tick.
+        /// </summary>
+        internal const uint TKS_REPLICATOR_PREDICTED = 1;
+        /// <summary>
+        ///  Its entities are sent at any distance.
+        /// </summary>
+        internal const uint TKS_REPLICATOR_ALWAYS_RELEVANT = 2;
+        /// <summary>
+        ///  Sends the field at `value` steps per unit, or with zero exactly.
+        /// </summary>
+        internal const uint TKS_OVERRIDE_ACCURACY = 1;
+        /// <summary>
+        ///  Sends the field only to the entity's owner.
+        /// </summary>
+        internal const uint TKS_OVERRIDE_OWNER_ONLY = 2;
+        /// <summary>
+        ///  Leaves the field out.
+        /// </summary>
+        internal const uint TKS_OVERRIDE_OMIT = 3;
+        /// <summary>
+        ///  Sends the whole component as `value` words, which the host writes for each `TksFormatJob` and reads from each
+        ///  `TksChange`. Such a component is neither predicted nor interpolated.
+        /// </summary>
+        internal const uint TKS_OVERRIDE_FORMAT = 4;
+        /// <summary>
+        ///  The entity appeared: it was spawned, or came into view.
+        /// </summary>
+        internal const uint TKS_CHANGE_SPAWNED = 1;
+        /// <summary>
+        ///  The entity was destroyed, or went out of view.
+        /// </summary>
+        internal const uint TKS_CHANGE_DESPAWNED = 2;
+        /// <summary>
+        ///  The entity gained a component, or appeared with it. The old value is the component's default.
+        /// </summary>
+        internal const uint TKS_CHANGE_ADDED = 3;
+        /// <summary>
+        ///  The entity lost a component, or went with it. The old value is the last one.
+        /// </summary>
+        internal const uint TKS_CHANGE_REMOVED = 4;
+        /// <summary>
+        ///  A component's value changed.
+        /// </summary>
+        internal const uint TKS_CHANGE_CHANGED = 5;
+        /// <summary>
+        ///  To the server.
+        /// </summary>
+        internal const uint TKS_RPC_TO_SERVER = 0;
+        /// <summary>
+        ///  To the owner of the entity that the call is tied to.
+        /// </summary>
+        internal const uint TKS_RPC_TO_OWNER = 1;
+        /// <summary>
+        ///  To the client that each call names.
+        /// </summary>
+        internal const uint TKS_RPC_TO_CLIENT = 2;
+        /// <summary>
+        ///  To the server and every client. A call that is tied to an entity skips the clients that do not see it.
+        /// </summary>
+        internal const uint TKS_RPC_TO_EVERYONE = 3;
+        /// <summary>
+        ///  A cue: a one-off effect that every player who sees its entity plays once. A predicted system may raise one.
+        /// </summary>
+        internal const uint TKS_RPC_CUE = 4;
+        /// <summary>
+        ///  Only the server may send it. This is the default, except for an RPC to the server.
+        /// </summary>
+        internal const uint TKS_RPC_FROM_SERVER = 1;
+        /// <summary>
+        ///  Any client may send it, but may tie a call only to an entity that it owns.
+        /// </summary>
+        internal const uint TKS_RPC_FROM_OWNER = 2;
+        /// <summary>
+        ///  Any client may send it, tied to any entity that it sees.
+        /// </summary>
+        internal const uint TKS_RPC_FROM_ANYONE = 3;
+        /// <summary>
+        ///  Each call arrives at most once, in any order.
+        /// </summary>
+        internal const uint TKS_RPC_UNRELIABLE = 1;
+        /// <summary>
+        ///  The call takes back a cue that was played, because the server did not raise it.
+        /// </summary>
+        internal const uint TKS_CALL_CANCELLED = 1;
         /// <summary>
         ///  Leaves out the components and sections that this world does not have, instead of refusing the save.
         /// </summary>
@@ -376,6 +671,73 @@ namespace Tickstone.Interop
         internal delegate int tks_query_run_run_delegate(void* context, TksBatch* batch, TksTickTime* time);
 
 
+
+        /// <summary>
+        ///  With `TKS_NET_CARRIED`, hands in a datagram from `peer`. The next frame reads it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_receive", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_receive(ulong world, ulong peer, void* data, nuint size);
+
+        /// <summary>
+        ///  With `TKS_NET_CARRIED`, takes the datagrams to send. They last until the next such call.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_take_datagrams", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_take_datagrams(ulong world, TksDatagram** datagrams, nuint* count);
+
+        /// <summary>
+        ///  Passes both directions through a simulated link, so the round trip gains twice the latency.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_simulate_link", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_simulate_link(ulong world, TksLinkDesc* desc);
+
+        /// <summary>
+        ///  Points `name` at `avx2`, `sse2`, `neon` or `scalar`: the instructions that word delta scans with here.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_simd_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_simd_name(TksText* name);
+
+        /// <summary>
+        ///  A buffer of this many bytes holds any delta of a block of `words` words.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_delta_max_size", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern nuint tks_delta_max_size(nuint words);
+
+        /// <summary>
+        ///  Writes the word delta from `baseline` to `current`. The words that a shorter baseline lacks count as zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_delta_encode", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_delta_encode(uint* baseline, nuint baseline_count, uint* current, nuint current_count, void* delta, nuint capacity, nuint* size);
+
+        /// <summary>
+        ///  Turns `words` from a delta's baseline into its result, or fails and leaves them. `read` receives the delta's size.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_delta_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_delta_apply(void* delta, nuint size, uint* words, nuint count, nuint* read);
+
+        /// <summary>
+        ///  Writes the lowest `bits` bits of `value` at the bit `position`, lowest first, and moves `position` on. Up to
+        ///  eight bytes after the last one written may be zeroed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_bits_write", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_bits_write(void* buffer, nuint size, nuint* position, ulong value, uint bits);
+
+        /// <summary>
+        ///  Reads what `tks_bits_write` wrote, and moves `position` on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_bits_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_bits_read(void* buffer, nuint size, nuint* position, ulong* value, uint bits);
+
+        /// <summary>
+        ///  Makes the word that a float is replicated as, at `accuracy` steps per unit. NaN is zero, and the ends clamp.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_quantise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_quantise(float value, uint accuracy, uint* word);
+
+        /// <summary>
+        ///  Makes the float that a word of `tks_quantise` stands for.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_dequantise", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_dequantise(uint word, uint accuracy, float* value);
 
         /// <summary>
         ///  Creates an empty command buffer.
@@ -588,6 +950,66 @@ namespace Tickstone.Interop
         internal static extern int tks_time(ulong world, TksTickTime* time);
 
         /// <summary>
+        ///  Lists a server's players: its local one, then the others in the order in which they connected.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_clients", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_clients(ulong world, ulong* clients, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Lets in the client of a `TKS_NET_EVENT_JOIN_REQUESTED`. There is a minute for that.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_accept", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_accept(ulong world, ulong request);
+
+        /// <summary>
+        ///  Turns away the client of a request, and tells it why.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_refuse", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_refuse(ulong world, ulong request, byte* message, nuint length);
+
+        /// <summary>
+        ///  Removes a client, and tells it why. The entities that it owns stay.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_kick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_kick(ulong world, ulong client, byte* message, nuint length);
+
+        /// <summary>
+        ///  Sets a `TKS_VISIBILITY_` rule for one client, or with zero for all that have no rule of their own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_set_visibility", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_set_visibility(ulong world, ulong entity, ulong client, uint rule);
+
+        /// <summary>
+        ///  Sets `visible` to 1 if a client was meant to have an entity as of the last snapshot, and otherwise to 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_is_visible", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_is_visible(ulong world, ulong entity, ulong client, byte* visible);
+
+        /// <summary>
+        ///  Sets the most bytes of state that one client is sent in a second. Zero leaves it to the link.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_set_budget", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_set_budget(ulong world, ulong client, uint budget);
+
+        /// <summary>
+        ///  Unloads every level and loads this one, on every peer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_change_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_change_level(ulong world, byte* name, nuint length);
+
+        /// <summary>
+        ///  Loads a level beside the others, on every peer.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_add_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_add_level(ulong world, byte* name, nuint length);
+
+        /// <summary>
+        ///  Unloads a level on every peer, and destroys its entities.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_remove_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_remove_level(ulong world, byte* name, nuint length);
+
+        /// <summary>
         ///  The `TKS_ABI_VERSION` of the library that is loaded. Check at start that it is not below the header's.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_abi_version", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -599,6 +1021,92 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_shutdown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_shutdown();
+
+        /// <summary>
+        ///  Makes the world a dedicated server or a host. Register replicators, RPCs and inputs first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_server_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_server_start(ulong world, TksServerDesc* desc);
+
+        /// <summary>
+        ///  Makes the world a host that nobody can join, whose player has the id 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_offline_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_offline_start(ulong world);
+
+        /// <summary>
+        ///  Makes the world a client, which connects over its next frames. Its tick and seed then follow the server's.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_client_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_client_start(ulong world, TksClientDesc* desc);
+
+        /// <summary>
+        ///  Ends every connection, and tells the other side why. The entities stay until `tks_net_stop`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_disconnect", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_disconnect(ulong world, byte* message, nuint length);
+
+        /// <summary>
+        ///  Disconnects, closes the socket, and on a client destroys what came from the server. Not during a frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_stop(ulong world);
+
+        /// <summary>
+        ///  Fills `status`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_status(ulong world, TksNetStatus* status);
+
+        /// <summary>
+        ///  The number that every peer knows an entity by, or zero. A server gives it with the entity's first snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_network_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_network_id(ulong world, ulong entity, uint* id);
+
+        /// <summary>
+        ///  The living entity with a network id, or zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_find_by_network_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_find_by_network_id(ulong world, uint id, ulong* entity);
+
+        /// <summary>
+        ///  On a client, the server's tick that an entity's last state was sent for, or zero. It may have rested since.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_state_tick", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_state_tick(ulong world, ulong entity, ulong* tick);
+
+        /// <summary>
+        ///  The id that `TKS_IN_LEVEL` names a level by.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_level_id", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_level_id(byte* name, nuint length, ulong* id);
+
+        /// <summary>
+        ///  Says that this world has loaded a level that `TKS_NET_EVENT_LOAD_LEVEL` named, and spawned its placed objects.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_finish_loading", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_finish_loading(ulong world, byte* level, nuint length);
+
+        /// <summary>
+        ///  Lists what happened before the ticks of the frame that is running, or ran last. The events last until the next
+        ///  such call, the next frame or `tks_net_stop`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_events(ulong world, TksNetEvent** events, nuint* count);
+
+        /// <summary>
+        ///  Fills `stats` for this world or, on a server, for one client.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_stats(ulong world, ulong client, TksNetStats* stats);
+
+        /// <summary>
+        ///  Lists what each replicated type and field has cost this world or, on a server, one client. The rows last until
+        ///  the next such call.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_net_traffic", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_net_traffic(ulong world, ulong client, TksFieldTraffic** rows, nuint* count);
 
         /// <summary>
         ///  The query with these terms, up to 64. The same terms give the same query. Prefabs match only if a term names
@@ -630,6 +1138,86 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_query_count", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_query_count(ulong world, uint query, TksQueryDesc* desc, nuint* count);
+
+        /// <summary>
+        ///  Records a server into a new file, from its next snapshot on. A file that exists is left alone, with an error.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_recording_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_recording_start(ulong world, byte* path, nuint length);
+
+        /// <summary>
+        ///  Finishes the recording, if there is one. Stopping the server does so too.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_recording_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_recording_stop(ulong world);
+
+        /// <summary>
+        ///  Checks the bytes of a replay file, and fills `info`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_replay_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_replay_info(void* replay, nuint size, TksReplayInfo* info);
+
+        /// <summary>
+        ///  Makes the world a client that plays a copy of these bytes. It needs the server's replicators, RPCs, inputs and
+        ///  tick rate. The world's tick says how far it has come, and `tks_net_stop` ends it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_replay_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_replay_start(ulong world, void* replay, nuint size);
+
+        /// <summary>
+        ///  Has the next frame jump to a tick, or to the nearest one in the replay. The RPCs on the way are skipped.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_replay_seek", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_replay_seek(ulong world, ulong tick);
+
+        /// <summary>
+        ///  Sets how fast the replay plays, up to 1,000. One is real time, and zero pauses it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_replay_set_speed", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_replay_set_speed(ulong world, float speed);
+
+        /// <summary>
+        ///  Registers a replicator. Peers need the same ones, in any order, before their server or client starts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_replicator_register", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_replicator_register(ulong world, TksReplicatorDesc* desc);
+
+        /// <summary>
+        ///  Has a client list a component's changes in `TKS_STEP_REPLICATED`. Spawns and despawns are always listed.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_watch_changes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_watch_changes(ulong world, uint component);
+
+        /// <summary>
+        ///  Registers an RPC or a cue. Peers need the same ones, in any order, before their server or client starts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_rpc_register", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_rpc_register(ulong world, TksRpcDesc* desc);
+
+        /// <summary>
+        ///  Sends an RPC or raises a cue, tied to `entity` unless that is zero. `client` is zero unless the target is one
+        ///  client. A `size` of zero sends the component's default. To receive calls, ask for `TKS_STEP_RPCS`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_send(ulong world, ulong client, ulong entity, uint component, void* value, nuint size);
+
+        /// <summary>
+        ///  Registers an input. Peers need the same ones, in any order, before their server or client starts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_input_register", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_input_register(ulong world, TksInputDesc* desc);
+
+        /// <summary>
+        ///  Sets the local player's input for the ticks from now on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_set_input", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_set_input(ulong world, uint component, void* value, nuint size);
+
+        /// <summary>
+        ///  Fills `status`. A server knows every player's, and a client its own.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_input_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_input_status(ulong world, ulong client, TksInputStatus* status);
 
         /// <summary>
         ///  Saves the tick, the seed, the entities and the timers. The bytes at `save` last until the world's next save or
@@ -667,6 +1255,62 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_hash_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_hash_bytes(void* data, nuint size, ulong seed, ulong* hash);
+
+        /// <summary>
+        ///  Creates an empty snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_create(ulong* snapshot);
+
+        /// <summary>
+        ///  Destroys a snapshot.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_destroy(ulong snapshot);
+
+        /// <summary>
+        ///  Replaces a snapshot's contents with the state of a world.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_capture", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_capture(ulong snapshot, ulong world);
+
+        /// <summary>
+        ///  Makes a world's replicated entities what they are in the snapshot. The world may be the one that was captured,
+        ///  or another with the same replicators.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_apply(ulong snapshot, ulong world);
+
+        /// <summary>
+        ///  Replaces a snapshot's contents with those of `source`, reusing its memory. Zero empties it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_copy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_copy(ulong snapshot, ulong source);
+
+        /// <summary>
+        ///  Fills `info`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_info(ulong snapshot, TksSnapshotInfo* info);
+
+        /// <summary>
+        ///  Points `words` at one block, which lasts until the snapshot changes.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_block", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_block(ulong snapshot, uint index, uint** words, nuint* count);
+
+        /// <summary>
+        ///  Writes what turns `baseline` into `snapshot`. A baseline of zero is an empty one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_write_delta", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_write_delta(ulong snapshot, ulong baseline, void* delta, nuint capacity, nuint* size);
+
+        /// <summary>
+        ///  Replaces a snapshot's contents with what a delta makes of `baseline`, which may be the same snapshot, or zero.
+        ///  A delta that is damaged, or was written against another baseline, changes nothing. `read` receives its size.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_snapshot_read_delta", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_snapshot_read_delta(ulong snapshot, ulong baseline, void* delta, nuint size, nuint* read);
 
         /// <summary>
         ///  Why this thread's last failed call failed, or an empty string. It is terminated, and lasts until the thread's
@@ -916,6 +1560,75 @@ namespace Tickstone.Interop
     }
 
     /// <summary>
+    ///  A datagram for the game to carry. It may be lost, duplicated and reordered on its way.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksDatagram
+    {
+        /// <summary>
+        ///  The game's own number for the other side.
+        /// </summary>
+        public ulong peer;
+        public void* data;
+        /// <summary>
+        ///  At most 1,200.
+        /// </summary>
+        public nuint size;
+    }
+
+    /// <summary>
+    ///  How a link behaves in each direction. Times are in seconds, and all zeros is a perfect link.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksLinkDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The one-way delay.
+        /// </summary>
+        public float latency;
+        /// <summary>
+        ///  Each datagram takes up to this much longer, but overtakes no other.
+        /// </summary>
+        public float jitter;
+        /// <summary>
+        ///  The chance, from 0 to 1, that a datagram is dropped.
+        /// </summary>
+        public float loss;
+        /// <summary>
+        ///  The chance that a datagram arrives twice.
+        /// </summary>
+        public float duplication;
+        /// <summary>
+        ///  The chance that a datagram is held back for up to 0.1 seconds.
+        /// </summary>
+        public float reordering;
+        /// <summary>
+        ///  A bottleneck, in bytes a second.
+        /// </summary>
+        public uint bandwidth;
+        /// <summary>
+        ///  The longest wait before the bottleneck. The default is 0.25.
+        /// </summary>
+        public float queue;
+        /// <summary>
+        ///  The time from the start of one outage to the start of the next.
+        /// </summary>
+        public float outage_period;
+        /// <summary>
+        ///  For this long at the end of each period, everything is dropped.
+        /// </summary>
+        public float outage_length;
+        /// <summary>
+        ///  The same seed gives the same luck. Only the first call's counts.
+        /// </summary>
+        public ulong seed;
+    }
+
+    /// <summary>
     ///  A command in a stream that a host writes itself. Its value follows, then padding to a multiple of 8 bytes.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1040,7 +1753,7 @@ namespace Tickstone.Interop
         /// </summary>
         public TksText name;
         /// <summary>
-        ///  The bytes in a value, or in one element of a buffer, up to 1 MiB. Zero makes a tag.
+        ///  The bytes in a value, or in one element of a buffer, up to 2 MiB. Zero makes a tag.
         /// </summary>
         public uint value_size;
         /// <summary>
@@ -1178,6 +1891,386 @@ namespace Tickstone.Interop
     }
 
     /// <summary>
+    ///  What one connection may use. Rates are in bytes a second on the wire.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksLimits
+    {
+        /// <summary>
+        ///  The send rate before anything is known of the link. The default is 1,000,000.
+        /// </summary>
+        public ulong initial_send_rate;
+        /// <summary>
+        ///  The default is 16,000,000.
+        /// </summary>
+        public ulong max_send_rate;
+        /// <summary>
+        ///  A server drops a client that keeps sending more. The default is 1,000,000.
+        /// </summary>
+        public ulong receive_rate;
+        /// <summary>
+        ///  The bytes of reliable messages that may wait. The default is 8 MiB.
+        /// </summary>
+        public ulong max_queued_bytes;
+    }
+
+    /// <summary>
+    ///  How a server runs. For a float whose default is not zero, a negative number means zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServerDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_NET_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The UDP address to listen at, such as `0.0.0.0:7777` or `[::]:7777`. Port 0 picks a free one.
+        /// </summary>
+        public TksText address;
+        /// <summary>
+        ///  The text of the key that its tokens are made with. It is needed unless the mode is open.
+        /// </summary>
+        public TksText key;
+        /// <summary>
+        ///  Tokens must name this id.
+        /// </summary>
+        public ulong server_id;
+        /// <summary>
+        ///  The seconds since 1970, by which tokens expire. The default is the system's time.
+        /// </summary>
+        public ulong unix_time;
+        /// <summary>
+        ///  The id of the player at this world, which makes it a host. The default is a dedicated server.
+        /// </summary>
+        public ulong local_player;
+        /// <summary>
+        ///  A client with another number is refused.
+        /// </summary>
+        public ulong game_version;
+        /// <summary>
+        ///  The default is 64.
+        /// </summary>
+        public uint max_clients;
+        /// <summary>
+        ///  A snapshot is sent every this many ticks. The default is 1.
+        /// </summary>
+        public uint send_interval;
+        /// <summary>
+        ///  The most bytes of state that each client is sent in a second. The default leaves it to the link.
+        /// </summary>
+        public uint budget;
+        /// <summary>
+        ///  How far a `TKS_VIEWER` sees. The default sends every client everything.
+        /// </summary>
+        public float view_distance;
+        /// <summary>
+        ///  What is seen stays so until it is farther than the distance by this share of it. The default is 0.1.
+        /// </summary>
+        public float view_hysteresis;
+        /// <summary>
+        ///  After this many seconds of silence a connection counts as interrupted. The default is 5.
+        /// </summary>
+        public float timeout;
+        /// <summary>
+        ///  For how many more seconds it is kept for its client's return. The default is 15.
+        /// </summary>
+        public float reconnect_grace;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        public TksLimits limits;
+    }
+
+    /// <summary>
+    ///  How a client runs. For a float whose default is not zero, a negative number means zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksClientDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_NET_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The server's UDP address, such as `localhost:7777`. The default is the token's. Looking up a name blocks.
+        /// </summary>
+        public TksText address;
+        /// <summary>
+        ///  The text of a connect token. It is needed unless the mode is open.
+        /// </summary>
+        public TksText token;
+        /// <summary>
+        ///  In open mode, the client's id. The default is a random one.
+        /// </summary>
+        public ulong client;
+        /// <summary>
+        ///  In open mode, only a client with the same secret can take this one's place. The default is a random one.
+        /// </summary>
+        public ulong secret;
+        /// <summary>
+        ///  With `TKS_NET_CARRIED`, the game's own number for the server.
+        /// </summary>
+        public ulong server_peer;
+        /// <summary>
+        ///  It must equal the server's.
+        /// </summary>
+        public ulong game_version;
+        /// <summary>
+        ///  Up to 16 KiB for the server to approve the client by, such as a password.
+        /// </summary>
+        public void* approval;
+        public nuint approval_size;
+        /// <summary>
+        ///  How many seconds to wait for a server that does not answer. The default is 10.
+        /// </summary>
+        public float connect_timeout;
+        /// <summary>
+        ///  Other entities are shown this many seconds further in the past than the link needs, up to 0.5.
+        /// </summary>
+        public float extra_delay;
+        /// <summary>
+        ///  In this many seconds a correction fades to about a third, up to 0.5. The default is 0.1.
+        /// </summary>
+        public float smoothing;
+        /// <summary>
+        ///  A correction over a longer distance is shown at once. The default is 4.
+        /// </summary>
+        public float snap_distance;
+        public TksLimits limits;
+    }
+
+    /// <summary>
+    ///  A world's part in a game.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNetStatus
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `TKS_ROLE_` value.
+        /// </summary>
+        public uint role;
+        /// <summary>
+        ///  A `TKS_CLIENT_` value, or zero if the world is no client.
+        /// </summary>
+        public uint client_state;
+        /// <summary>
+        ///  The port of its UDP socket, or zero.
+        /// </summary>
+        public uint port;
+        /// <summary>
+        ///  The id of the player at this world, or zero.
+        /// </summary>
+        public ulong local_player;
+    }
+
+    /// <summary>
+    ///  Something that happened to a server or a client. Later versions may add kinds: pass over those.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNetEvent
+    {
+        /// <summary>
+        ///  A `TKS_NET_EVENT_` value.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  When a connection ends, a `TKS_DISCONNECT_` value.
+        /// </summary>
+        public uint reason;
+        /// <summary>
+        ///  On a client, its own id. Zero for an event that concerns no one client.
+        /// </summary>
+        public ulong client;
+        /// <summary>
+        ///  What to answer a request to join with.
+        /// </summary>
+        public ulong request;
+        public TksText text;
+        /// <summary>
+        ///  What a client that asks to join offers for approval. It could be anything.
+        /// </summary>
+        public void* approval;
+        public nuint approval_size;
+        /// <summary>
+        ///  What the issuer of its token wrote into that, which can be trusted.
+        /// </summary>
+        public void* token_data;
+        public nuint token_data_size;
+    }
+
+    /// <summary>
+    ///  The measurements of a client, of a server's side of one client, or of a whole server. For a whole server the
+    ///  round trip, jitter and loss are the worst, and the counts of packets are those of the connected clients.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNetStats
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  1 while the link is queueing or dropping because too much is sent.
+        /// </summary>
+        public uint congested;
+        /// <summary>
+        ///  The smoothed round-trip time, in seconds.
+        /// </summary>
+        public float rtt;
+        /// <summary>
+        ///  The mean difference between consecutive round trips, in seconds.
+        /// </summary>
+        public float jitter;
+        /// <summary>
+        ///  The share of about the last hundred packets that was not acknowledged.
+        /// </summary>
+        public float loss;
+        /// <summary>
+        ///  On a client, by how many ticks it runs ahead of the server.
+        /// </summary>
+        public float lead;
+        /// <summary>
+        ///  On a client, the moment at which other entities are shown: a tick, and a fraction of the next.
+        /// </summary>
+        public ulong view_tick;
+        public float view_fraction;
+        /// <summary>
+        ///  Bytes of reliable messages that wait to be sent or acknowledged.
+        /// </summary>
+        public uint queued_bytes;
+        /// <summary>
+        ///  The bytes a second that the link is trusted with.
+        /// </summary>
+        public ulong send_rate;
+        /// <summary>
+        ///  Packets sent.
+        /// </summary>
+        public ulong packets_sent;
+        /// <summary>
+        ///  Authentic packets received, without duplicates.
+        /// </summary>
+        public ulong packets_received;
+        /// <summary>
+        ///  Packets sent and given up as lost.
+        /// </summary>
+        public ulong packets_lost;
+        /// <summary>
+        ///  Bytes sent, with all headers, before encryption.
+        /// </summary>
+        public ulong bytes_sent;
+        /// <summary>
+        ///  Bytes received, after decryption.
+        /// </summary>
+        public ulong bytes_received;
+        /// <summary>
+        ///  Bytes of the datagrams sent.
+        /// </summary>
+        public ulong wire_bytes_sent;
+        /// <summary>
+        ///  Bytes of the datagrams received.
+        /// </summary>
+        public ulong wire_bytes_received;
+        /// <summary>
+        ///  Snapshots sent or received.
+        /// </summary>
+        public ulong snapshots;
+        /// <summary>
+        ///  On a server, snapshots that the budget or the link cut short.
+        /// </summary>
+        public ulong partial_snapshots;
+        /// <summary>
+        ///  How many times an entity was spoken of.
+        /// </summary>
+        public ulong states;
+        /// <summary>
+        ///  The bytes of state, without the headers of packets.
+        /// </summary>
+        public ulong state_bytes;
+        /// <summary>
+        ///  On a server, ticks whose input had not arrived.
+        /// </summary>
+        public ulong missed_inputs;
+        /// <summary>
+        ///  Datagrams that were damaged, forged or meant for no connection.
+        /// </summary>
+        public ulong rejected_datagrams;
+        /// <summary>
+        ///  RPCs that a client had no right to send.
+        /// </summary>
+        public ulong refused_rpcs;
+        /// <summary>
+        ///  RPCs for which there was no room, or nobody to take them.
+        /// </summary>
+        public ulong dropped_rpcs;
+        /// <summary>
+        ///  On a server, values beyond the range of their accuracy, which were sent as the range's end.
+        /// </summary>
+        public ulong clamped_values;
+        /// <summary>
+        ///  On a server, NaNs that were sent as zero.
+        /// </summary>
+        public ulong nan_values;
+        /// <summary>
+        ///  On a client, how often the server's state differed from the prediction.
+        /// </summary>
+        public ulong rollbacks;
+        /// <summary>
+        ///  On a client, the ticks that ran again after rollbacks.
+        /// </summary>
+        public ulong rerun_ticks;
+        /// <summary>
+        ///  On a client, the newest tick of which anything has arrived.
+        /// </summary>
+        public ulong newest_tick;
+        /// <summary>
+        ///  On a client, the newest tick of which all that it predicts has arrived.
+        /// </summary>
+        public ulong confirmed_tick;
+        /// <summary>
+        ///  On a client, the newest tick of which everything has arrived.
+        /// </summary>
+        public ulong complete_tick;
+    }
+
+    /// <summary>
+    ///  What one field of one replicated type has cost.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksFieldTraffic
+    {
+        /// <summary>
+        ///  The marker of the replicator.
+        /// </summary>
+        public uint replicator;
+        /// <summary>
+        ///  For the row of a replicator's own costs, its marker.
+        /// </summary>
+        public uint component;
+        /// <summary>
+        ///  Empty for a formatted component, and for the row of a replicator's own costs.
+        /// </summary>
+        public TksText field;
+        /// <summary>
+        ///  Before encryption.
+        /// </summary>
+        public ulong bits;
+    }
+
+    /// <summary>
     ///  What a query asks of one component. Without flags, it reads a component that must be there.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -1295,6 +2388,299 @@ namespace Tickstone.Interop
         ///  How many entities match.
         /// </summary>
         public nuint matched;
+    }
+
+    /// <summary>
+    ///  What a replay holds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksReplayInfo
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The version of the file's format.
+        /// </summary>
+        public uint version;
+        /// <summary>
+        ///  Fixed ticks per second.
+        /// </summary>
+        public uint tick_rate;
+        /// <summary>
+        ///  The ticks between two snapshots.
+        /// </summary>
+        public uint send_interval;
+        /// <summary>
+        ///  The server's game version.
+        /// </summary>
+        public ulong game_version;
+        public ulong first_tick;
+        public ulong last_tick;
+        public ulong snapshots;
+        /// <summary>
+        ///  How many RPCs and cues it holds.
+        /// </summary>
+        public ulong calls;
+        /// <summary>
+        ///  Zero if the file is cut short or damaged. It then plays up to that place.
+        /// </summary>
+        public uint is_complete;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  One way in which a replicator departs from a component's description.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksOverride
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `TKS_OVERRIDE_` value.
+        /// </summary>
+        public uint kind;
+        public uint component;
+        public uint value;
+        /// <summary>
+        ///  The name of one of the component's networked fields.
+        /// </summary>
+        public TksText field;
+    }
+
+    /// <summary>
+    ///  A replicated type: which entities are sent, and which of their components.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksReplicatorDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_REPLICATOR_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The component that its entities hold, which names it and is sent too: a tag, or a singleton.
+        /// </summary>
+        public uint marker;
+        /// <summary>
+        ///  How fast its entities gain priority while a budget holds them back, up to 255. The default is 1.
+        /// </summary>
+        public uint priority;
+        /// <summary>
+        ///  They are sent for as long as an entity has them.
+        /// </summary>
+        public uint* components;
+        public nuint component_count;
+        /// <summary>
+        ///  How many entities to make room for at first.
+        /// </summary>
+        public nuint capacity;
+        public TksOverride* overrides;
+        public nuint override_count;
+    }
+
+    /// <summary>
+    ///  One thing that replication or prediction did to a client. All of a frame's are applied before any is told.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksChange
+    {
+        /// <summary>
+        ///  It may be gone by now.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  The tick that the new state belongs to.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  A bit for each of the component's fields that differs from the old value. The last stands for all after it too.
+        /// </summary>
+        public ulong fields;
+        /// <summary>
+        ///  The marker of the entity's replicator.
+        /// </summary>
+        public uint replicator;
+        /// <summary>
+        ///  For a spawn or despawn, the marker.
+        /// </summary>
+        public uint component;
+        /// <summary>
+        ///  A `TKS_CHANGE_` value.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  The bytes at `old_value`.
+        /// </summary>
+        public uint old_size;
+        /// <summary>
+        ///  Aligned to 16. Null for a spawn, a despawn or a tag.
+        /// </summary>
+        public void* old_value;
+        /// <summary>
+        ///  For a component with `TKS_OVERRIDE_FORMAT`, the words that the host must now read into its value.
+        /// </summary>
+        public uint* words;
+    }
+
+    /// <summary>
+    ///  A value with `TKS_OVERRIDE_FORMAT` that may have changed since the last snapshot.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksFormatJob
+    {
+        public ulong entity;
+        /// <summary>
+        ///  The marker of the entity's replicator.
+        /// </summary>
+        public uint replicator;
+        public uint component;
+        public void* value;
+        /// <summary>
+        ///  Zeros, for the host to fill. Equal values must give equal words.
+        /// </summary>
+        public uint* words;
+    }
+
+    /// <summary>
+    ///  An RPC or a cue.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksRpcDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Zero or `TKS_RPC_UNRELIABLE`.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  It describes the arguments: every field travels that is not transient.
+        /// </summary>
+        public uint component;
+        /// <summary>
+        ///  A `TKS_RPC_TO_` value, or `TKS_RPC_CUE`.
+        /// </summary>
+        public uint target;
+        /// <summary>
+        ///  A `TKS_RPC_FROM_` value.
+        /// </summary>
+        public uint senders;
+    }
+
+    /// <summary>
+    ///  One RPC or cue that has arrived.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksRpcCall
+    {
+        /// <summary>
+        ///  The entity that it is tied to, which may be gone by now. Zero if there is none, or if it never came here.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  The client that sent it, or zero for the server. It cannot be forged.
+        /// </summary>
+        public ulong sender;
+        /// <summary>
+        ///  The tick in which it was sent. From a client, that is its own claim.
+        /// </summary>
+        public ulong tick;
+        public uint component;
+        /// <summary>
+        ///  The bytes at `value`.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Aligned to 16.
+        /// </summary>
+        public void* value;
+        /// <summary>
+        ///  `TKS_CALL_` flags.
+        /// </summary>
+        public uint flags;
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  An input. Before each tick, every entity that holds its component and has an owner gets that player's value.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksInputDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        public uint component;
+        /// <summary>
+        ///  The fields that count for exactly one tick each time that they are set to anything but zero.
+        /// </summary>
+        public TksText* pulses;
+        public nuint pulse_count;
+    }
+
+    /// <summary>
+    ///  How one player's input stands in the tick that is running, or ran last.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksInputStatus
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Zero if this tick's input had not arrived, so that the last one stands in for it.
+        /// </summary>
+        public uint is_fresh;
+        /// <summary>
+        ///  The ticks so far whose input had not arrived.
+        /// </summary>
+        public ulong missed;
+        /// <summary>
+        ///  The moment at which the player was seeing other entities: a tick, and a fraction of the next.
+        /// </summary>
+        public ulong view_tick;
+        public float view_fraction;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  What a snapshot holds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksSnapshotInfo
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        public uint block_count;
+        /// <summary>
+        ///  The tick of the world that it was captured from.
+        /// </summary>
+        public ulong tick;
+        /// <summary>
+        ///  A buffer of this many bytes holds any delta to it.
+        /// </summary>
+        public ulong max_delta_size;
     }
 
     /// <summary>

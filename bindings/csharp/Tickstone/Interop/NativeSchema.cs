@@ -45,7 +45,7 @@ namespace Tickstone
             field_count = (nuint)type.Fields.Count,
             default_value = arena.Copy<byte>(type.Default),
             former_names = arena.Texts(type.FormerNames),
-            former_name_count = (nuint)type.FormerNames.Count,
+            former_name_count = (nuint)type.FormerNames.Length,
         };
 
         public static TksFieldDesc* Describe(IReadOnlyList<ValueField> fields, NativeArena arena)
@@ -57,6 +57,7 @@ namespace Tickstone
                 TksFieldDesc* desc = descs + index;
                 *desc = Describe(field.Type, field.Offset, arena);
                 desc->flags |= (field.Networked ? Native.TKS_FIELD_NETWORKED : 0) | (field.Transient ? Native.TKS_FIELD_TRANSIENT : 0);
+                desc->flags |= field.OwnerOnly ? Native.TKS_FIELD_OWNER_ONLY : 0;
                 desc->name = arena.Text(field.Name);
                 desc->accuracy = (uint)field.Accuracy;
                 desc->former_names = arena.Texts(field.FormerNames);

@@ -38,13 +38,15 @@ namespace Tickstone
         {
             foreach (ValueField field in Shape.Mirror.Fields)
             {
-                yield return new ValueField(field.Name, field.Type, MirrorOffset + field.Offset) { Networked = true, Accuracy = field.Accuracy };
+                yield return new ValueField(field.Name, field.Type, MirrorOffset + field.Offset) { Networked = true, OwnerOnly = field.OwnerOnly, Accuracy = field.Accuracy };
             }
 
             yield return new ValueField("(source)", FieldType.U64, 0) { Transient = true };
         }
 
         public override void RecordAdd(Commands commands, Entity entity, in T value) => commands.RecordManaged(entity, value);
+
+        public override ref T ValueOf(Store store, Entity entity, bool write) => ref write ? ref new ManagedLookup<T>(store)[entity] : ref ((ManagedPool<T>)store.Pool!)[entity];
 
         internal override ManagedPool CreatePool(Store store) => new ManagedPool<T>(store, this);
 

@@ -41,8 +41,14 @@ namespace Tickstone
         /// <summary>Copies the networked members into the native values, for them to be sent.</summary>
         public abstract void WriteMirrors();
 
-        /// <summary>Copies the native values that were written since the last call into the networked members.</summary>
+        /// <summary>Does so for one entity, which has a value.</summary>
+        public abstract void WriteMirror(Entity entity);
+
+        /// <summary>Copies every native value into the networked members.</summary>
         public abstract void ReadMirrors();
+
+        /// <summary>Copies an entity's native value into the networked members, if it has one.</summary>
+        public abstract void ReadMirror(Entity entity);
 
         /// <summary>Writes each entity and its value, in order of index.</summary>
         public abstract void Save(SaveWriter writer);
@@ -73,7 +79,6 @@ namespace Tickstone
         /// <summary>The values by entity index. They never move, so a <c>ref</c> to one survives growth.</summary>
         private Entry[]?[] pages = Array.Empty<Entry[]?>();
         private int count;
-        private ulong mirrorsRead;
 
         public ManagedPool(Store store, ManagedComponentType<T> type)
             : base(store)
@@ -221,38 +226,46 @@ namespace Tickstone
         {
             for (uint index = 0; mirror.Length > 0 && TryNext(ref index, out Entity entity); index++)
             {
-                Truncations += FillMirror(entity) ? 0 : 1;
-                if (!NativeMirror(Store.Get(entity)).SequenceEqual(mirror))
-                {
-                    mirror.CopyTo(NativeMirror(Store.GetForWriting(entity)));
-                }
+                WriteMirror(entity);
+            }
+        }
+
+        public override void WriteMirror(Entity entity)
+        {
+            Truncations += FillMirror(entity) ? 0 : 1;
+            if (!NativeMirror(Store.Get(entity)).SequenceEqual(mirror))
+            {
+                mirror.CopyTo(NativeMirror(Store.GetForWriting(entity)));
             }
         }
 
         public override void ReadMirrors()
         {
-            ValueField[] fields = type.Shape.Mirror.Fields;
             for (uint index = 0; mirror.Length > 0 && TryNext(ref index, out Entity entity); index++)
             {
-                if (Store.LastWritten(entity) < mirrorsRead)
-                {
-                    continue;
-                }
+                ReadMirror(entity);
+            }
+        }
 
-                // Reading a string or a list allocates, so members that are the same are left alone.
-                FillMirror(entity);
-                Span<byte> native = NativeMirror(Store.Get(entity));
-                for (int field = 0; field < fields.Length; field++)
-                {
-                    Span<byte> member = native.Slice(fields[field].Offset, fields[field].Type.Size);
-                    if (!member.SequenceEqual(mirror.AsSpan(fields[field].Offset, member.Length)))
-                    {
-                        type.Shape.Mirrored[field].FromMirror(ref this[entity], member);
-                    }
-                }
+        public override void ReadMirror(Entity entity)
+        {
+            if (!Holds(entity))
+            {
+                return;
             }
 
-            mirrorsRead = Store.World.Version;
+            // Reading a string or a list allocates, so members that are the same are left alone.
+            FillMirror(entity);
+            ValueField[] fields = type.Shape.Mirror.Fields;
+            Span<byte> native = NativeMirror(Store.Get(entity));
+            for (int field = 0; field < fields.Length; field++)
+            {
+                Span<byte> member = native.Slice(fields[field].Offset, fields[field].Type.Size);
+                if (!member.SequenceEqual(mirror.AsSpan(fields[field].Offset, member.Length)))
+                {
+                    type.Shape.Mirrored[field].FromMirror(ref this[entity], member);
+                }
+            }
         }
 
         public void RaiseReplicated(ReplicatedHook<T> hook, Entity entity, int field, ReadOnlySpan<byte> oldMirror)

@@ -22,7 +22,7 @@ namespace Tickstone
             int size = 0;
             foreach (ManagedField<T> field in Mirrored)
             {
-                mirrors.Add(new ValueField(field.Name, field.Mirror, size) { Networked = field.Networked, Accuracy = field.Accuracy });
+                mirrors.Add(new ValueField(field.Name, field.Mirror, size) { Networked = field.Networked, OwnerOnly = field.OwnerOnly, Accuracy = field.Accuracy });
                 size = checked(size + field.Mirror.Size);
             }
 

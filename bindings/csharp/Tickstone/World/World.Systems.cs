@@ -12,6 +12,8 @@ namespace Tickstone
         /// <summary>By native id.</summary>
         private readonly List<SystemRunner?> systems = new List<SystemRunner?>();
 
+        internal bool HasPredictedSystems => systems.Exists(system => system?.Type.Predicted == true);
+
         /// <summary>Adds a system, which starts with the next frame, and returns it. One that would close a cycle is refused.</summary>
         public T AddSystem<T>(T system)
             where T : class, IEcsSystem
@@ -27,7 +29,7 @@ namespace Tickstone
             var desc = new TksSystemDesc
             {
                 size = (uint)sizeof(TksSystemDesc),
-                flags = type.Exclusive ? Native.TKS_SYSTEM_EXCLUSIVE : 0,
+                flags = (type.Exclusive ? Native.TKS_SYSTEM_EXCLUSIVE : 0) | (type.Predicted ? Native.TKS_SYSTEM_PREDICTED : 0) | (uint)type.RunsOn,
                 name = arena.Text(type.Name),
                 phase = (uint)type.Phase,
                 order = type.Order,

@@ -190,6 +190,10 @@ namespace Tickstone
             }
         }
 
+        internal IEnumerable<Store> Stores => storesById.Values;
+
+        internal int StoreCount => storesById.Count;
+
         /// <summary>The store with a native id, or null if C# has not registered that component.</summary>
         internal Store? StoreOf(uint id) => storesById.GetValueOrDefault(id);
 
@@ -278,6 +282,7 @@ namespace Tickstone
             scheduler.Trim(now);
             scratch.Trim(now);
             pools.Trim(now);
+            timers?.Trim();
         }
 
         /// <summary>Users' code runs first, while the world still works, and whatever it throws the world goes.</summary>
@@ -301,6 +306,8 @@ namespace Tickstone
             scheduler.Dispose();
             scratch.Dispose();
             systems.Clear();
+            timers = null;
+            stepHandlers.Clear();
             Disposing = null;
             foreach (Store store in storesById.Values)
             {

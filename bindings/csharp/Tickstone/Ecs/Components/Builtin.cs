@@ -97,10 +97,11 @@ namespace Tickstone
     }
 
     /// <summary>Keys an entity's random streams in place of its id, which differs between peers.</summary>
-    [Component(Storage.Sparse)]
+    [Networkable(Storage.Sparse)]
     public partial struct RandomKey
     {
         /// <summary>The key.</summary>
+        [Networked]
         public ulong Value;
 
         /// <summary>Wraps a key.</summary>

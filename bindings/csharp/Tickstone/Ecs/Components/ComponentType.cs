@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.Threading;
 using Tickstone.CodeGen;
+using Tickstone.Interop;
 
 namespace Tickstone
 {
@@ -43,13 +44,17 @@ namespace Tickstone
         /// <summary>The native value that it starts with. Empty means all zero.</summary>
         internal byte[] Default { get; set; } = Array.Empty<byte>();
 
-        internal IReadOnlyList<string> FormerNames { get; set; } = Array.Empty<string>();
+        internal string[] FormerNames { get; set; } = Array.Empty<string>();
 
-        /// <summary>For a replicator, the components that it sends; otherwise null.</summary>
-        internal IReadOnlyList<ComponentType>? Replicated { get; set; }
+        /// <summary>Set for a replicator, which a networkable singleton is too.</summary>
+        internal ReplicatorDescription? Replicator { get; set; }
 
-        /// <summary>For a replicator, how many entities to make room for at first.</summary>
-        internal int ReplicatorCapacity { get; set; }
+        /// <summary>Set for an RPC or a cue.</summary>
+        internal TksRpcDesc? Rpc { get; set; }
+
+        internal bool IsInput { get; set; }
+
+        internal virtual bool HasPostWrite => false;
 
         /// <summary>The positions in <see cref="Fields"/> of those that have an OnRep hook.</summary>
         internal IReadOnlyList<int> HookedFields { get; set; } = Array.Empty<int>();
@@ -71,7 +76,17 @@ namespace Tickstone
         /// <param name="entity">The entity whose field changed.</param>
         /// <param name="field">The field's position in <see cref="Fields"/>.</param>
         /// <param name="old">The whole native value from before the change.</param>
-        internal abstract void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old);
+        internal virtual void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
+        {
+        }
+
+        /// <summary>Calls the OnPostWrite hook of an entity that has the component.</summary>
+        internal abstract void RaisePostWrite(Store store, Entity entity);
+
+        /// <summary>Calls the hooks and the handlers of an RPC or a cue.</summary>
+        internal virtual void RaiseCall(World world, in TksRpcCall call, Delegate? handlers)
+        {
+        }
     }
 
     /// <summary>The operations that need the type, for callers that do not know which kind of component it is.</summary>
@@ -85,6 +100,15 @@ namespace Tickstone
 
         /// <summary>The OnRep hooks, by position in the fields.</summary>
         public ReplicatedHook<T>?[] OnReplicated { get; set; } = Array.Empty<ReplicatedHook<T>?>();
+
+        public LifetimeHook<T>? OnPostWrite { get; set; }
+
+        internal override bool HasPostWrite => OnPostWrite != null;
+
+        /// <summary>The value of an entity that has one. With <paramref name="write"/> it counts as changed.</summary>
+        public virtual ref T ValueOf(Store store, Entity entity, bool write) => throw store.Misuse("has no value.");
+
+        internal override void RaisePostWrite(Store store, Entity entity) => OnPostWrite!(ref ValueOf(store, entity, write: true), entity, store.World);
 
         /// <summary>Records the adding of a value.</summary>
         public abstract void RecordAdd(Commands commands, Entity entity, in T value);
@@ -115,6 +139,8 @@ namespace Tickstone
 
         public override void RecordAdd(Commands commands, Entity entity, in T value) => commands.Record(Operation.Add, entity, in value);
 
+        public override ref T ValueOf(Store store, Entity entity, bool write) => ref *store.As<T>(write ? store.GetForWriting(entity) : store.Get(entity));
+
         public override T FromNative(byte* value) => Size == 0 || IsBuffer ? default : Raw.Read<T>(new ReadOnlySpan<byte>(value, Size));
 
         internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
@@ -137,9 +163,5 @@ namespace Tickstone
         }
 
         public override void RecordAdd(Commands commands, Entity entity, in T value) => commands.Add<T>(entity);
-
-        internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
-        {
-        }
     }
 }

@@ -45,6 +45,16 @@ namespace Tickstone
     {
     }
 
+    /// <summary>An RPC or a cue. It is sent, and never added to an entity.</summary>
+    public interface IRpc : IEcsComponent
+    {
+    }
+
+    /// <summary>A player's input.</summary>
+    public interface INetInput : IValueComponent
+    {
+    }
+
     /// <summary>A kind of replicated entity. It is a tag, so it is added, tested and queried like any other.</summary>
     public interface IReplicator : IEcsComponent
     {

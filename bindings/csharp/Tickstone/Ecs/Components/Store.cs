@@ -116,13 +116,6 @@ namespace Tickstone
             return false;
         }
 
-        /// <summary>The world's version when an entity's value, or one of the 63 beside it, was last written.</summary>
-        public ulong LastWritten(Entity entity)
-        {
-            TksColumn* column = Locate(entity, out uint row);
-            return column == null ? 0 : column->stamps[row >> 6];
-        }
-
         /// <summary>This store, if its values can be written in place.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Store Writable() => IsGuarded ? throw Misuse("cannot be written in place. Use Read to read it, and Set to change it.") : this;

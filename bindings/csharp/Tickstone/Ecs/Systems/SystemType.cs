@@ -2,6 +2,7 @@
 using System.Collections.Generic;
 using System.ComponentModel;
 using Tickstone.CodeGen;
+using Tickstone.Interop;
 
 namespace Tickstone
 {
@@ -13,6 +14,22 @@ namespace Tickstone
 
         /// <summary>Once for each frame, after its ticks: the presentation.</summary>
         Update = 1,
+    }
+
+    /// <summary>Where a system runs in a networked game. A host and an offline game count as both the server and a player.</summary>
+    public enum Peers
+    {
+        /// <summary>In <see cref="Phase.FixedUpdate"/>, on the server, and on clients too if it is predicted. In <see cref="Phase.Update"/>, everywhere.</summary>
+        Usual = 0,
+
+        /// <summary>Only on the server.</summary>
+        Server = (int)Native.TKS_SYSTEM_ON_SERVER,
+
+        /// <summary>Everywhere but on a dedicated server.</summary>
+        Players = (int)Native.TKS_SYSTEM_ON_PLAYERS,
+
+        /// <summary>Everywhere.</summary>
+        All = Server | Players,
     }
 
     /// <summary>A system. The generator implements it for a class with <see cref="EcsSystemAttribute">[EcsSystem]</see>, and only a world calls it.</summary>
@@ -61,6 +78,10 @@ namespace Tickstone
         internal int BatchSize { get; set; }
 
         internal bool Exclusive { get; set; }
+
+        internal bool Predicted { get; set; }
+
+        internal Peers RunsOn { get; set; }
 
         internal bool HasCommands { get; set; }
 
