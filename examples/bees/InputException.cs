@@ -1,0 +1,13 @@
+using System;
+
+namespace Bees
+{
+    /// <summary>A fault in what the user asked for. Its message is all that they are shown.</summary>
+    internal sealed class InputException : Exception
+    {
+        public InputException(string message)
+            : base(message)
+        {
+        }
+    }
+}
