@@ -61,7 +61,7 @@ namespace Bees
 
         private static Entity CreateBeePrefab(World world, Side side, Role role)
         {
-            Entity bee = world.Spawn(new Prefab(), new Team(side), role, new Body(), new Position(), new Velocity());
+            Entity bee = world.Spawn(new Prefab(), new Team(side), role, new Body(), new Allies(), new Position(), new Velocity());
             AddDisabled<Hunting>(world, bee);
             if (role.Diligence > 0)
             {

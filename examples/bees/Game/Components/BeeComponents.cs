@@ -1,8 +1,8 @@
 #nullable enable
 using Tickstone;
 
-// A bee has a Position, a Velocity, a Team, a Role and a Body. At most one of Hunting, Fetching and Carrying is enabled,
-// and with none it is idle. Those are toggles, so a change of state flips a bit and moves nothing.
+// A bee has a Position, a Velocity, a Team, a Role, a Body and Allies. At most one of Hunting, Fetching and Carrying is
+// enabled, and with none it is idle. Those are toggles, so a change of state flips a bit and moves nothing.
 namespace Bees
 {
     /// <summary>One of the two teams.</summary>
@@ -48,6 +48,14 @@ namespace Bees
         public int Phase;
 
         public static Body Random(ref RandomStream random) => new Body { Size = random.NextFloat(0.08f, 0.14f), Phase = (int)random.NextUInt64() };
+    }
+
+    /// <summary>Where the two allies are that a bee heeds in this tick.</summary>
+    [Component]
+    public partial struct Allies
+    {
+        public Vec3 Liked;
+        public Vec3 Disliked;
     }
 
     /// <summary>The bee is chasing an enemy.</summary>

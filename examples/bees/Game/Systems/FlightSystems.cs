@@ -24,16 +24,28 @@ namespace Bees
         }
     }
 
-    /// <summary>Flocks and moves. Allies are read from the census, so no thread sees another's half-finished work.</summary>
+    /// <summary>
+    /// Picks the two allies that a bee heeds. It is apart from <see cref="Fly"/> because these reads miss the cache, and in
+    /// a short loop the processor waits for several of them at once.
+    /// </summary>
+    [EcsSystem(Order = Stage.Decide, Parallel = true)]
+    public sealed partial class PickAllies
+    {
+        private void Each(ref Allies allies, in Team team, in Census census, ref RandomStream random)
+        {
+            Swarm swarm = census.Of(team.Side);
+            allies.Liked = swarm.RandomPosition(ref random);
+            allies.Disliked = swarm.RandomPosition(ref random);
+        }
+    }
+
+    /// <summary>Flocks, moves and bounces.</summary>
     [EcsSystem(Order = Stage.Fly, Parallel = true)]
     public sealed partial class Fly
     {
-        private void Each(ref Position position, ref Velocity velocity, in Team team, in Census census, ref RandomStream random, in TickTime time)
+        private void Each(ref Position position, ref Velocity velocity, in Allies allies, ref RandomStream random, in TickTime time)
         {
-            Swarm allies = census.Of(team.Side);
-            Vec3 liked = allies.RandomPosition(ref random);
-            Vec3 disliked = allies.RandomPosition(ref random);
-            Motion.Flock(position.Value, ref velocity.Value, liked, disliked, random.NextInCube(), time.Delta);
+            Motion.Flock(position.Value, ref velocity.Value, allies.Liked, allies.Disliked, random.NextInCube(), time.Delta);
             Motion.Move(ref position.Value, ref velocity.Value, time.Delta);
         }
     }
