@@ -18,6 +18,8 @@ namespace Bees.Tests
         [TearDown]
         public void DisposeWorld() => World?.Dispose();
 
+        protected static bool IsInField(Vec3 point) => Vec3.Clamp(point, Field.Min, Field.Max) == point;
+
         protected void Start(int bees = 0, int resources = 0, ulong seed = 0)
         {
             DisposeWorld();

@@ -38,7 +38,7 @@ namespace Bees.Tests
             Entity bee = Place(Prefabs.BlueFighter, wall.X, wall.Y, wall.Z);
             World.Set(bee, new Velocity(outward * 30));
             World.Tick();
-            Assert.IsTrue(Field.Contains(Where(bee)));
+            Assert.IsTrue(IsInField(Where(bee)));
             Assert.Less(Vec3.Dot(World.Read<Velocity>(bee).Value, outward), -10);
         }
 

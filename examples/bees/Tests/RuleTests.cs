@@ -22,7 +22,7 @@ namespace Bees.Tests
             World.SetSystemEnabled<Decide>(false);
             World.Tick(120);
             Assert.AreEqual(50, All<Resource>().Length);
-            Assert.IsTrue(All<Resource>().All(resource => Math.Abs(Where(resource).X) <= 10 && Field.Contains(Where(resource))));
+            Assert.IsTrue(All<Resource>().All(resource => Math.Abs(Where(resource).X) <= 10 && IsInField(Where(resource))));
         }
 
         [Test]

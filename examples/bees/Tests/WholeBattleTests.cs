@@ -77,7 +77,7 @@ namespace Bees.Tests
             CollectionAssert.AreEquivalent(All<Resource>(), All<Falling>().Concat(All<Stacked>()).Concat(All<Carried>()));
             CollectionAssert.AreEquivalent(All<Stacked>(), All<Tile>().SelectMany(tile => World.Buffer<Layer>(tile)).Select(layer => layer.Resource));
             CollectionAssert.AreEquivalent(All<Carried>(), All<Carrying>().Select(bee => World.Read<Carrying>(bee).Load));
-            Assert.IsTrue(All<Team>().All(bee => Field.Contains(Where(bee))));
+            Assert.IsTrue(All<Team>().All(bee => IsInField(Where(bee))));
 
             AssertDrawn(All<Team>(), World.GetSystem<DrawBees>());
             AssertDrawn(All<Resource>(), World.GetSystem<DrawResources>());

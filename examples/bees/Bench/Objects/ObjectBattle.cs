@@ -315,7 +315,7 @@ namespace Bees.Bench.Objects
             for (int index = 0; index < particles.Count; index++)
             {
                 Particle particle = particles[index];
-                instances.Set(index, particle.Position, Vec3.One * particle.Size, particle.Colour);
+                instances.Set(index, particle.Position, new Vec3(particle.Size, particle.Size, particle.Size), particle.Colour);
             }
         }
     }

@@ -35,6 +35,6 @@ namespace Bees
 
         /// <summary>Where one of its bees was, of which there must be one.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public Vec3 RandomPosition(ref RandomStream random) => positions[random.NextBelow(Count)].Value;
+        public ref readonly Vec3 RandomPosition(ref RandomStream random) => ref positions[random.NextBelow(Count)].Value;
     }
 }

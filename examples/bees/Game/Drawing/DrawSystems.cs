@@ -44,7 +44,8 @@ namespace Bees
     {
         private void Run(Query drops) => Instances.Resize(drops.Count);
 
-        private void Each(int index, in Position position, in Blood blood) => Instances.Set(index, position.Value, Vec3.One * blood.Size, Palette.Blood);
+        private void Each(int index, in Position position, in Blood blood) =>
+            Instances.Set(index, position.Value, new Vec3(blood.Size, blood.Size, blood.Size), Palette.Blood);
     }
 
     [EcsSystem(Phase.Update, Parallel = true)]
@@ -53,6 +54,6 @@ namespace Bees
         private void Run(Query pieces) => Instances.Resize(pieces.Count);
 
         private void Each(int index, in Position position, in Debris debris) =>
-            Instances.Set(index, position.Value, Vec3.One * debris.Size, Palette.Of(debris.Side));
+            Instances.Set(index, position.Value, new Vec3(debris.Size, debris.Size, debris.Size), Palette.Of(debris.Side));
     }
 }

@@ -33,29 +33,39 @@ namespace Bees
 
         /// <summary>Sets an instance that is not turned.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public void Set(int index, Vec3 position, Vec3 scale, uint colour) =>
-            Set(index, new Vec3(scale.X, 0, 0), new Vec3(0, scale.Y, 0), new Vec3(0, 0, scale.Z), position, colour);
+        public void Set(int index, in Vec3 position, in Vec3 scale, uint colour)
+        {
+            ref Matrix4x4 matrix = ref Place(index, position, colour);
+            (matrix.M11, matrix.M12, matrix.M13) = (scale.X, 0, 0);
+            (matrix.M21, matrix.M22, matrix.M23) = (0, scale.Y, 0);
+            (matrix.M31, matrix.M32, matrix.M33) = (0, 0, scale.Z);
+        }
 
         /// <summary>Sets an upright instance whose z axis points along a heading.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public void SetFacing(int index, Vec3 position, Vec3 heading, Vec3 scale, uint colour)
+        public void SetFacing(int index, in Vec3 position, in Vec3 heading, in Vec3 scale, uint colour)
         {
             // The nudge gives a direction to a heading that is zero or vertical.
-            heading.Z += 1e-9f;
-            Vec3 forward = heading * (1 / heading.Length);
-            Vec3 right = new Vec3(heading.Z, 0, -heading.X) * (1 / MathF.Sqrt((heading.X * heading.X) + (heading.Z * heading.Z)));
-            Set(index, right * scale.X, Vec3.Cross(forward, right) * scale.Y, forward * scale.Z, position, colour);
+            float x = heading.X, y = heading.Y, z = heading.Z + 1e-9f;
+            float levelSquared = (x * x) + (z * z);
+            float perLevel = 1 / MathF.Sqrt(levelSquared), perLength = 1 / MathF.Sqrt(levelSquared + (y * y));
+
+            // The axes lie along (z, 0, -x), the heading, and their cross product. These bring each to its scale.
+            float right = scale.X * perLevel, up = scale.Y * perLevel * perLength, forward = scale.Z * perLength;
+            ref Matrix4x4 matrix = ref Place(index, position, colour);
+            (matrix.M11, matrix.M12, matrix.M13) = (z * right, 0, -x * right);
+            (matrix.M21, matrix.M22, matrix.M23) = (-x * y * up, levelSquared * up, -z * y * up);
+            (matrix.M31, matrix.M32, matrix.M33) = (x * forward, y * forward, z * forward);
         }
 
+        /// <summary>Sets all of an instance but its axes.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private void Set(int index, Vec3 x, Vec3 y, Vec3 z, Vec3 position, uint colour)
+        private ref Matrix4x4 Place(int index, in Vec3 position, uint colour)
         {
-            ref Matrix4x4 matrix = ref matrices[index];
-            (matrix.M11, matrix.M12, matrix.M13, matrix.M14) = (x.X, x.Y, x.Z, 0);
-            (matrix.M21, matrix.M22, matrix.M23, matrix.M24) = (y.X, y.Y, y.Z, 0);
-            (matrix.M31, matrix.M32, matrix.M33, matrix.M34) = (z.X, z.Y, z.Z, 0);
-            (matrix.M41, matrix.M42, matrix.M43, matrix.M44) = (position.X, position.Y, position.Z, 1);
             colours[index] = colour;
+            ref Matrix4x4 matrix = ref matrices[index];
+            (matrix.M41, matrix.M42, matrix.M43, matrix.M44) = (position.X, position.Y, position.Z, 1);
+            return ref matrix;
         }
     }
 }

@@ -1,5 +1,4 @@
 #nullable enable
-using System;
 using System.Runtime.CompilerServices;
 using Tickstone;
 
@@ -22,14 +21,15 @@ namespace Bees
         public Pulse(double seconds) => angle = unchecked((int)(long)(seconds % 1 * (1L << 32)));
 
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public Vec3 ScaleOf(in Body body) => new Vec3(Swell(body, 2), Swell(body, 3), Swell(body, 5) * Elongation) * body.Size;
+        public Vec3 ScaleOf(in Body body) => new Vec3(Girth(body, 2), Girth(body, 3), Girth(body, 5) * Elongation);
 
-        /// <summary>Two parabolas, which look like a sine at a fraction of its cost.</summary>
+        /// <summary>The wave is a cubic, which looks like a sine at a fraction of its cost.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private float Swell(in Body body, int cyclesPerSecond)
+        private float Girth(in Body body, int cyclesPerSecond)
         {
+            const float CubicsPeak = 0.385f;
             float halfTurns = unchecked(body.Phase + (angle * cyclesPerSecond)) * (1f / (1L << 31));
-            return 1 + (4 * Depth * halfTurns * (1 - Math.Abs(halfTurns)));
+            return body.Size * (1 + (Depth / CubicsPeak * halfTurns * (1 - (halfTurns * halfTurns))));
         }
     }
 }

@@ -1,6 +1,5 @@
 #nullable enable
 using System;
-using System.Runtime.CompilerServices;
 using Tickstone;
 
 namespace Bees
@@ -22,10 +21,6 @@ namespace Bees
         public static Vec3 Min => new Vec3(-Length / 2, 0, -Width / 2);
 
         public static Vec3 Max => new Vec3(Length / 2, Height, Width / 2);
-
-        [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public static bool Contains(Vec3 point) =>
-            Math.Abs(point.X) <= Length / 2 && Math.Abs(point.Z) <= Width / 2 && point.Y >= 0 && point.Y <= Height;
 
         /// <summary>Whether a point is over a base, and whose base is nearer.</summary>
         public static bool IsInBase(Vec3 point, out Side owner)

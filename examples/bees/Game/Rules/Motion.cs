@@ -6,6 +6,7 @@ using Tickstone;
 namespace Bees
 {
     /// <summary>How things move, in metres and seconds.</summary>
+    /// <remarks>What runs for every bee is written axis by axis, because Mono copies each intermediate vector through memory.</remarks>
     public static class Motion
     {
         public const float HuntingSpeed = 40;
@@ -30,35 +31,30 @@ namespace Bees
 
         /// <summary>Shakes a bee, pulls it toward one ally and pushes it from another.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public static void Flock(Vec3 position, ref Vec3 velocity, Vec3 liked, Vec3 disliked, Vec3 shake, float delta)
+        public static void Flock(in Vec3 position, ref Vec3 velocity, in Vec3 liked, in Vec3 disliked, in Vec3 shake, float delta)
         {
-            Vec3 acceleration = (shake * Jitter) + WithLength(liked - position, Pull) - WithLength(disliked - position, Push) - (velocity * Drag);
-            velocity += acceleration * delta;
+            float pull = Pull / Distance(position, liked);
+            float push = Push / Distance(position, disliked);
+            velocity.X += ((shake.X * Jitter) + ((liked.X - position.X) * pull) - ((disliked.X - position.X) * push) - (velocity.X * Drag)) * delta;
+            velocity.Y += ((shake.Y * Jitter) + ((liked.Y - position.Y) * pull) - ((disliked.Y - position.Y) * push) - (velocity.Y * Drag)) * delta;
+            velocity.Z += ((shake.Z * Jitter) + ((liked.Z - position.Z) * pull) - ((disliked.Z - position.Z) * push) - (velocity.Z * Drag)) * delta;
         }
 
         /// <summary>Turns a bee toward a goal, and returns whether that is within reach.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public static bool Approach(Vec3 position, ref Vec3 velocity, Vec3 goal, float speed, float delta)
+        public static bool Approach(in Vec3 position, ref Vec3 velocity, in Vec3 goal, float speed, float delta)
         {
-            Vec3 way = goal - position;
-            velocity = Vec3.Lerp(velocity, WithLength(way, speed), Agility * delta);
-            return way.LengthSquared <= Reach * Reach;
+            float distance = Distance(position, goal);
+            velocity = Vec3.Lerp(velocity, (goal - position) * (speed / distance), Agility * delta);
+            return distance <= Reach;
         }
 
         /// <summary>Moves a thing and bounces it off the field's six sides. Returns whether it met one.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        public static bool Move(ref Vec3 position, ref Vec3 velocity, float delta)
-        {
-            Vec3 next = position + (velocity * delta);
-            position = next;
-            if (Field.Contains(next))
-            {
-                return false;
-            }
-
-            Bounce(ref position, ref velocity);
-            return true;
-        }
+        public static bool Move(ref Vec3 position, ref Vec3 velocity, float delta) =>
+            MoveBetween(-Field.Length / 2, Field.Length / 2, ref position.X, ref velocity.X, delta)
+            | MoveBetween(0, Field.Height, ref position.Y, ref velocity.Y, delta)
+            | MoveBetween(-Field.Width / 2, Field.Width / 2, ref position.Z, ref velocity.Z, delta);
 
         /// <summary>Like <see cref="Move"/>, under gravity.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
@@ -75,17 +71,27 @@ namespace Bees
             position.Y -= speed * delta;
         }
 
-        /// <summary>The vector scaled to a length. Zero stays zero, without a branch.</summary>
+        /// <summary>It is never quite zero, so it is safe to divide by.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
-        private static Vec3 WithLength(Vec3 vector, float length) => vector * (length / MathF.Sqrt(vector.LengthSquared + 1e-12f));
-
-        private static void Bounce(ref Vec3 position, ref Vec3 velocity)
+        private static float Distance(in Vec3 from, in Vec3 to)
         {
-            Vec3 inside = Vec3.Clamp(position, Field.Min, Field.Max);
-            velocity.X *= inside.X == position.X ? 1 : -Bounciness;
-            velocity.Y *= inside.Y == position.Y ? 1 : -Bounciness;
-            velocity.Z *= inside.Z == position.Z ? 1 : -Bounciness;
-            position = inside;
+            float x = to.X - from.X, y = to.Y - from.Y, z = to.Z - from.Z;
+            return MathF.Sqrt((x * x) + (y * y) + (z * z) + 1e-12f);
+        }
+
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
+        private static bool MoveBetween(float min, float max, ref float position, ref float velocity, float delta)
+        {
+            float next = position + (velocity * delta);
+            if (next >= min && next <= max)
+            {
+                position = next;
+                return false;
+            }
+
+            position = next < min ? min : max;
+            velocity *= -Bounciness;
+            return true;
         }
     }
 }

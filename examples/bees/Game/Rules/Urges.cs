@@ -1,4 +1,5 @@
 #nullable enable
+using System.Runtime.CompilerServices;
 
 namespace Bees
 {
@@ -31,9 +32,11 @@ namespace Bees
         public float Fetch { get; }
 
         /// <summary>Whether a roll from 0 to 1 sends a bee hunting.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public bool StartsHunt(in Role role, float roll) => roll < Hunt * role.Aggression;
 
         /// <summary>Whether the same roll sends it fetching. It counts from the other end, so one roll serves both.</summary>
+        [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public bool StartsFetch(in Role role, float roll) => 1 - roll < Fetch * role.Diligence;
     }
 }
