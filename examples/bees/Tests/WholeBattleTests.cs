@@ -29,6 +29,24 @@ namespace Bees.Tests
             Assert.AreNotEqual(alone, HashAfterBattle(seed: 2, threads: 1));
         }
 
+        [Test]
+        public void ASavedBattleGoesOnTheSameWay()
+        {
+            Start(bees: 1000, resources: 200);
+            World.Tick(400);
+            byte[] save = World.Save();
+            World.Tick(100);
+            ulong expected = World.Hash();
+
+            using var fresh = new World(new WorldOptions { Threads = 1 });
+            foreach (World world in new[] { fresh, World })
+            {
+                world.Restore(save);
+                world.Tick(100);
+                Assert.AreEqual(expected, world.Hash());
+            }
+        }
+
         [TestCase(1)]
         [TestCase(4)]
         public void ATickMakesNoGarbageOnceWarm(int threads)

@@ -13,15 +13,15 @@ namespace Bees
     {
         /// <summary>By <see cref="Side"/>.</summary>
         [Transient]
-        public Swarm[] Swarms = { new Swarm(), new Swarm() };
+        public readonly Swarm[] Swarms = { new Swarm(), new Swarm() };
 
         /// <summary>By <see cref="Tile.Index"/>.</summary>
         [Transient]
-        public Entity[] Tiles = new Entity[Field.TileCount];
+        public readonly Entity[] Tiles = new Entity[Field.TileCount];
 
         /// <summary>The indices of the tiles that hold a resource.</summary>
         [Transient]
-        public List<int> Stacks = new List<int>(Field.TileCount);
+        public readonly List<int> Stacks = new List<int>(Field.TileCount);
 
         /// <summary>How many resources those tiles hold.</summary>
         [Transient]
