@@ -4,7 +4,7 @@ use crate::Result;
 use crate::error::ensure;
 
 /// The most bits that one unaligned 8-byte access can carry.
-const WIDEST: u32 = 56;
+pub(super) const WIDEST: u32 = 56;
 
 /// Writes bits into the caller's buffer.
 ///

@@ -12,12 +12,14 @@ mod bits;
 mod delta;
 pub(crate) mod rice;
 mod scan;
+mod wide;
 pub(crate) mod wire;
 mod words;
 
 pub use bits::{BitReader, BitWriter};
 pub use delta::{apply_delta, encode_delta, max_delta_size};
 pub use scan::Simd;
+pub(crate) use wide::widely;
 pub use words::{WordReader, WordWriter};
 
 /// Folds the sign into the lowest bit, so that small differences of either sign are small numbers.

@@ -4,8 +4,8 @@
 //! an exponential code after that, so that one teleport among small steps costs bits and not kilobytes.
 //! A column that is mostly zeros lists only the others, each after the length of the gap before it.
 
-use super::bits::low_bits;
-use super::{BitReader, BitWriter};
+use super::bits::{WIDEST, low_bits};
+use super::{BitReader, BitWriter, widely};
 use crate::Result;
 use crate::error::ensure;
 
@@ -49,6 +49,26 @@ fn write_number(writer: &mut BitWriter, value: u32, shift: u32) {
     }
 }
 
+/// Writes what four calls of [`write_number`] would, in one step if the codes are short.
+#[inline(always)]
+fn write_four(writer: &mut BitWriter, values: &[u32; 4], shift: u32) {
+    if (((values[0] | values[1] | values[2] | values[3]) >> shift) as usize) < QUOTIENTS.len() {
+        // From the last to the first, so that no running length is needed to place a code.
+        let (mut codes, mut length) = (0u64, 4 * shift);
+        for &value in values.iter().rev() {
+            let (code, bits) = QUOTIENTS[(value >> shift) as usize % QUOTIENTS.len()];
+            codes = (codes << shift | u64::from(value) & low_bits(shift)) << bits | u64::from(code);
+            length += u32::from(bits);
+        }
+        if length <= WIDEST {
+            return writer.put(codes, length);
+        }
+    }
+    for &value in values {
+        write_number(writer, value, shift);
+    }
+}
+
 #[inline(always)]
 fn read_number(reader: &mut BitReader, shift: u32) -> u32 {
     let zeros = reader.peek().trailing_zeros().min(UNARY + 32);
@@ -70,7 +90,7 @@ pub(crate) struct Profile {
 }
 
 impl Profile {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(column: &[u32]) -> Self {
         let (mut nonzero, mut exponents) = (0, 0);
         for &value in column {
@@ -107,6 +127,14 @@ fn gap_shift(rows: u32, nonzero: u32) -> u32 {
 
 /// Writes a column of 1 to [`MAX_ROWS`] numbers whose length the reader knows.
 pub(crate) fn write_column(stream: &mut BitWriter, column: &[u32], profile: Profile) {
+    widely(
+        #[inline(always)]
+        || write_numbers(stream, column, profile),
+    );
+}
+
+#[inline(always)]
+fn write_numbers(stream: &mut BitWriter, column: &[u32], profile: Profile) {
     // A local writer stays in registers.
     let mut writer = std::mem::take(stream);
     let rows = column.len() as u32;
@@ -115,7 +143,11 @@ pub(crate) fn write_column(stream: &mut BitWriter, column: &[u32], profile: Prof
     if !sparse {
         let shift = fit_shift(profile.widths, rows);
         writer.write_small(shift);
-        for &value in column {
+        let (fours, rest) = column.as_chunks();
+        for values in fours {
+            write_four(&mut writer, values, shift);
+        }
+        for &value in rest {
             write_number(&mut writer, value, shift);
         }
     } else {
@@ -163,4 +195,28 @@ fn read_shift(reader: &mut BitReader) -> Result<u32> {
     let shift = reader.read_small();
     ensure!(shift < 32, Corrupt, "a column's Rice parameter is {shift}");
     Ok(shift)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #[test]
+        fn four_numbers_at_once_give_the_bits_of_one_at_a_time(
+            values in any::<[u32; 4]>(), dropped in 0..32u32, shift in 0..32u32, offset in 0..8u32
+        ) {
+            let values = values.map(|value| value >> dropped);
+            let [mut together, mut apart] = [[0; 64]; 2];
+            let [mut first, mut second] = [&mut together, &mut apart].map(|bytes| BitWriter::new(bytes));
+            first.write(0x55, offset);
+            second.write(0x55, offset);
+            write_four(&mut first, &values, shift);
+            values.iter().for_each(|&value| write_number(&mut second, value, shift));
+            prop_assert_eq!(first.bits(), second.bits());
+            prop_assert_eq!(together, apart);
+        }
+    }
 }

@@ -129,33 +129,47 @@ mod x86 {
 
     use bytemuck::cast;
 
-    use super::{BATCH, Group, each_group};
+    use super::{BATCH, Group};
+
+    // These are plain loops because closures with a target feature are not reliably inlined.
 
     #[target_feature(enable = "sse2")]
     pub(super) fn sse2(baseline: &[Group], current: &[Group]) -> [u64; BATCH] {
-        each_group(baseline, current, |old, new| {
-            let (old, new) = (old.as_chunks::<4>().0, new.as_chunks::<4>().0);
-            let equal = |at: usize| _mm_cmpeq_epi32(cast(old[at]), cast(new[at]));
-            let pair = |at: usize| _mm_packs_epi32(equal(at), equal(at + 1));
-            let sixteen = |at: usize| _mm_movemask_epi8(_mm_packs_epi16(pair(at), pair(at + 2))) as u64;
-            !(sixteen(0) | sixteen(4) << 16 | sixteen(8) << 32 | sixteen(12) << 48)
-        })
+        let mut masks = [u64::MAX; BATCH];
+        for ((mask, old), new) in masks.iter_mut().zip(baseline).zip(current) {
+            for part in 0..4 {
+                let old: [__m128i; 4] = cast(old.as_chunks::<16>().0[part]);
+                let new: [__m128i; 4] = cast(new.as_chunks::<16>().0[part]);
+                let low = _mm_packs_epi32(_mm_cmpeq_epi32(old[0], new[0]), _mm_cmpeq_epi32(old[1], new[1]));
+                let high = _mm_packs_epi32(_mm_cmpeq_epi32(old[2], new[2]), _mm_cmpeq_epi32(old[3], new[3]));
+                *mask ^= (_mm_movemask_epi8(_mm_packs_epi16(low, high)) as u64) << (part * 16);
+            }
+        }
+        masks
     }
 
     #[target_feature(enable = "avx2")]
     pub(super) fn avx2(baseline: &[Group], current: &[Group]) -> [u64; BATCH] {
         // Packing works within each 128-bit half; this puts the bytes back in the words' order.
         let in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-        each_group(baseline, current, |old, new| {
-            let (old, new) = (old.as_chunks::<8>().0, new.as_chunks::<8>().0);
-            let equal = |at: usize| _mm256_cmpeq_epi32(cast(old[at]), cast(new[at]));
-            let pair = |at: usize| _mm256_packs_epi32(equal(at), equal(at + 1));
-            let half = |at: usize| {
-                let bytes = _mm256_permutevar8x32_epi32(_mm256_packs_epi16(pair(at), pair(at + 2)), in_order);
-                u64::from(_mm256_movemask_epi8(bytes).cast_unsigned())
-            };
-            !(half(0) | half(4) << 32)
-        })
+        let mut masks = [u64::MAX; BATCH];
+        for ((mask, old), new) in masks.iter_mut().zip(baseline).zip(current) {
+            for half in 0..2 {
+                let old: [__m256i; 4] = cast(old.as_chunks::<32>().0[half]);
+                let new: [__m256i; 4] = cast(new.as_chunks::<32>().0[half]);
+                let low = _mm256_packs_epi32(
+                    _mm256_cmpeq_epi32(old[0], new[0]),
+                    _mm256_cmpeq_epi32(old[1], new[1]),
+                );
+                let high = _mm256_packs_epi32(
+                    _mm256_cmpeq_epi32(old[2], new[2]),
+                    _mm256_cmpeq_epi32(old[3], new[3]),
+                );
+                let bytes = _mm256_permutevar8x32_epi32(_mm256_packs_epi16(low, high), in_order);
+                *mask ^= u64::from(_mm256_movemask_epi8(bytes).cast_unsigned()) << (half * 32);
+            }
+        }
+        masks
     }
 }
 

@@ -6,7 +6,7 @@
 //! right is not mentioned at all.
 
 use super::rice::{MAX_ROWS, Profile, read_column, write_column};
-use super::{BitReader, BitWriter, unzigzag, zigzag};
+use super::{BitReader, BitWriter, unzigzag, widely, zigzag};
 use crate::Result;
 use crate::error::ensure;
 
@@ -31,16 +31,20 @@ impl Reach {
 
     /// Wraps like the residuals do, so any words round-trip.
     #[inline(always)]
-    fn advance(self, newer: u32, older: u32) -> u32 {
-        let scaled = newer.wrapping_sub(older).cast_signed().wrapping_mul(self.0);
+    fn advance(self, slope: u32) -> u32 {
+        let scaled = slope.cast_signed().wrapping_mul(self.0);
         // Halves round towards zero, which favours neither direction.
         (scaled.wrapping_add(127 - (scaled >> 31)) >> 8).cast_unsigned()
     }
 }
 
+/// Columns are worked on in multiples of this many rows, which leaves vectors no odd end.
+const LANES: usize = 16;
+
 #[derive(Debug, Clone)]
 struct Residuals {
     plain: [u32; MAX_ROWS],
+    /// Until `choose`, for rows with baselines: the newer baseline less the older.
     refined: [u32; MAX_ROWS],
 }
 
@@ -48,6 +52,8 @@ struct Residuals {
 #[derive(Debug, Default)]
 pub(crate) struct Encoder {
     residuals: Vec<Residuals>,
+    /// By row. Rows without baselines have none.
+    reaches: Vec<Reach>,
     rows: usize,
 }
 
@@ -59,6 +65,7 @@ impl Encoder {
         if self.residuals.len() < columns.len() {
             self.residuals.resize(columns.len(), Residuals { plain: [0; MAX_ROWS], refined: [0; MAX_ROWS] });
         }
+        self.reaches.clear();
         self.rows = 0;
     }
 
@@ -69,10 +76,11 @@ impl Encoder {
         let (newer, older) = (&from.newer[..current.len()], &from.older[..current.len()]);
         for (residuals, &column) in self.residuals.iter_mut().zip(columns) {
             let column = usize::from(column);
-            let plain = current[column].wrapping_sub(newer[column]);
-            residuals.plain[row] = plain;
-            residuals.refined[row] = plain.wrapping_sub(from.reach.advance(newer[column], older[column]));
+            let (current, newer, older) = (current[column], newer[column], older[column]);
+            residuals.plain[row] = current.wrapping_sub(newer);
+            residuals.refined[row] = newer.wrapping_sub(older);
         }
+        self.reaches.push(from.reach);
         self.rows += 1;
     }
 
@@ -89,17 +97,18 @@ impl Encoder {
 
     /// Grows with the size that [`write`](Self::write) would give, at a fraction of its cost.
     pub(crate) fn weigh(&mut self, columns: &[u16]) -> u32 {
-        let rows = self.rows;
-        let chosen =
-            self.residuals[..columns.len()].iter_mut().filter_map(|residuals| residuals.choose(rows));
+        let (rows, reaches) = (self.rows, padded(&mut self.reaches));
+        let chosen = self.residuals[..columns.len()]
+            .iter_mut()
+            .filter_map(|residuals| residuals.choose(rows, reaches));
         chosen.map(|(_, _, profile)| profile.weight()).sum()
     }
 
     /// Writes the rows, and tells `spent` the bits that each column took.
     pub(crate) fn write(&mut self, columns: &[u16], writer: &mut BitWriter, mut spent: impl FnMut(u16, u32)) {
-        let mut next = 0;
+        let (mut next, reaches) = (0, padded(&mut self.reaches));
         for (residuals, &column) in self.residuals.iter_mut().zip(columns) {
-            let Some((refined, values, profile)) = residuals.choose(self.rows) else { continue };
+            let Some((refined, values, profile)) = residuals.choose(self.rows, reaches) else { continue };
             let start = writer.bits();
             writer.write_bool(true);
             writer.write_small(u32::from(column - next));
@@ -112,19 +121,37 @@ impl Encoder {
     }
 }
 
+fn padded(reaches: &mut Vec<Reach>) -> &[Reach] {
+    reaches.resize(reaches.len().next_multiple_of(LANES), Reach(0));
+    reaches
+}
+
 impl Residuals {
-    /// Folds the signs in place and picks the cheaper prediction; `None` if the plain one is exact.
+    /// Finishes the refined residuals, folds the signs in place, and profiles both predictions.
+    #[inline(always)]
+    fn fold(&mut self, rows: usize, reaches: &[Reach]) -> [Profile; 2] {
+        let padded = rows.div_ceil(LANES) * LANES;
+        let (plain, refined) = (&mut self.plain[..padded], &mut self.refined[..padded]);
+        for ((refined, plain), reach) in refined.iter_mut().zip(&*plain).zip(reaches) {
+            *refined = plain.wrapping_sub(reach.advance(*refined));
+        }
+        for (row, (plain, refined)) in (0..).zip(plain.iter_mut().zip(&mut *refined)) {
+            let kept = if row < rows as i32 { u32::MAX } else { 0 };
+            (*plain, *refined) = (zigzag(*plain) & kept, zigzag(*refined) & kept);
+        }
+        [Profile::of(plain), Profile::of(refined)]
+    }
+
+    /// Picks the cheaper prediction; `None` if the plain one is exact.
     #[inline]
-    fn choose(&mut self, rows: usize) -> Option<(bool, &[u32], Profile)> {
-        let fold = |values: &mut [u32]| {
-            values.iter_mut().for_each(|value| *value = zigzag(*value));
-            Profile::of(values)
-        };
-        let plain = fold(&mut self.plain[..rows]);
+    fn choose(&mut self, rows: usize, reaches: &[Reach]) -> Option<(bool, &[u32], Profile)> {
+        let [plain, refined] = widely(
+            #[inline(always)]
+            || self.fold(rows, reaches),
+        );
         if plain.is_zero() {
             return None;
         }
-        let refined = fold(&mut self.refined[..rows]);
         Some(if refined.weight() < plain.weight() {
             (true, &self.refined[..rows], refined)
         } else {
@@ -156,7 +183,7 @@ pub(crate) fn decode(
         for (index, (row, &residual)) in rows.chunks_exact_mut(width).zip(&*residuals).enumerate() {
             let refinement = match baselines.get(index) {
                 _ if !refined => 0,
-                Some(from) => from.reach.advance(from.newer[column], from.older[column]),
+                Some(from) => from.reach.advance(from.newer[column].wrapping_sub(from.older[column])),
                 None => previous,
             };
             row[column] = row[column].wrapping_add(refinement).wrapping_add(unzigzag(residual));

@@ -1,6 +1,6 @@
 //! How other parts of the library take part in frames, saves and hashes without the world knowing them.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::panic::{self, AssertUnwindSafe};
 
 use super::World;
@@ -63,9 +63,10 @@ pub(crate) trait Module: Any + Send {
     }
 }
 
-/// A module's place is empty while it is lent out with the world.
+/// Each module with its type, which finds it without a virtual call. Its place is empty while it is lent out with
+/// the world.
 #[derive(Default)]
-pub(crate) struct Modules(Vec<Option<Box<dyn Module>>>);
+pub(crate) struct Modules(Vec<(TypeId, Option<Box<dyn Module>>)>);
 
 impl Modules {
     pub(super) fn len(&self) -> usize {
@@ -73,40 +74,48 @@ impl Modules {
     }
 
     pub(super) fn iter(&self) -> impl Iterator<Item = &dyn Module> {
-        self.0.iter().filter_map(Option::as_deref)
+        self.0.iter().filter_map(|(_, module)| module.as_deref())
+    }
+
+    #[inline]
+    fn get<M: Module>(&self) -> Option<&M> {
+        let module = self.0[self.position::<M>()?].1.as_deref()?;
+        // SAFETY: a place holds only the module that was installed with its type.
+        Some(unsafe { &*std::ptr::from_ref(module).cast() })
     }
 
     #[inline]
     pub(crate) fn get_mut<M: Module>(&mut self) -> Option<&mut M> {
-        self.0.iter_mut().find_map(|module| (module.as_deref_mut()? as &mut dyn Any).downcast_mut())
+        let index = self.position::<M>()?;
+        // SAFETY: as in `get`.
+        Some(unsafe { &mut *std::ptr::from_mut(self.0[index].1.as_deref_mut()?).cast() })
     }
 
     pub(super) fn ensure_none_is_lent(&self, action: &str) -> Result<()> {
         ensure!(
-            self.0.iter().all(Option::is_some),
+            self.0.iter().all(|(_, module)| module.is_some()),
             InvalidState,
             "cannot {action} from inside a module's work"
         );
         Ok(())
     }
 
+    #[inline]
     fn position<M: Module>(&self) -> Option<usize> {
-        self.0
-            .iter()
-            .position(|module| module.as_deref().is_some_and(|module| (module as &dyn Any).is::<M>()))
+        self.0.iter().position(|(kind, _)| *kind == TypeId::of::<M>())
     }
 }
 
 impl World {
     /// Adds a module of a type that the world does not have. Not during a frame.
-    pub(crate) fn install(&mut self, module: impl Module) {
-        self.modules.0.push(Some(Box::new(module)));
+    pub(crate) fn install<M: Module>(&mut self, module: M) {
+        self.modules.0.push((TypeId::of::<M>(), Some(Box::new(module))));
     }
 
     /// A module, unless it is not installed or is lent out.
     #[inline]
     pub(crate) fn module<M: Module>(&self) -> Option<&M> {
-        self.modules.0.iter().find_map(|module| (module.as_deref()? as &dyn Any).downcast_ref())
+        self.modules.get()
     }
 
     #[inline]
@@ -125,14 +134,15 @@ impl World {
         })
     }
 
+    #[inline(always)]
     pub(super) fn with_module_at<R>(
         &mut self,
         index: usize,
         work: impl FnOnce(&mut dyn Module, &mut World) -> R,
     ) -> Option<R> {
-        let mut module = self.modules.0.get_mut(index)?.take()?;
+        let mut module = self.modules.0.get_mut(index)?.1.take()?;
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| work(&mut *module, self)));
-        self.modules.0[index] = Some(module);
+        self.modules.0[index].1 = Some(module);
         Some(outcome.unwrap_or_else(|payload| panic::resume_unwind(payload)))
     }
 }

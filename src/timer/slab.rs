@@ -3,7 +3,7 @@
 use super::payloads::Payloads;
 use super::rollback::Journal;
 use crate::Result;
-use crate::ecs::storage::Slots;
+use crate::ecs::storage::{Slots, prefer_huge_pages, prefetch};
 use crate::ecs::{ComponentId, Entity};
 use crate::error::ensure;
 
@@ -48,6 +48,13 @@ impl Timer {
         self.is_set() && (self.owner.is_null() || entities.get(self.owner).is_some())
     }
 
+    /// Asks for both of the cache lines that it may lie on.
+    #[inline]
+    pub(super) fn prefetch(&self) {
+        prefetch(self);
+        prefetch(std::ptr::from_ref(self).wrapping_byte_add(size_of::<Self>() - 1));
+    }
+
     #[inline]
     pub(super) fn component(&self) -> Option<ComponentId> {
         (self.component != 0).then_some(ComponentId(self.component.into()))
@@ -88,6 +95,9 @@ impl Slab {
                     LimitReached,
                     "a world has at most {MAX_TIMERS} timers"
                 );
+                if self.timers.len() == self.timers.capacity() {
+                    self.grow();
+                }
                 slot = self.timers.len() as u32;
                 Timer { row: END, ..Timer::default() }
             }
@@ -101,6 +111,13 @@ impl Slab {
             None => self.timers.push(timer),
         }
         Ok((slot, timer.generation))
+    }
+
+    /// Timers fire in no order of their slots, so in a large slab each would otherwise miss the address cache.
+    #[cold]
+    fn grow(&mut self) {
+        self.timers.reserve(1);
+        prefer_huge_pages(&self.timers);
     }
 
     #[inline]

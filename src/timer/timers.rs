@@ -10,7 +10,7 @@ use crate::ecs::World;
 use crate::ecs::frame::Step;
 use crate::ecs::module::{Hook, Module, Staged};
 use crate::ecs::save::{Loader, Reader};
-use crate::ecs::storage::{Slots, prefetch};
+use crate::ecs::storage::Slots;
 
 /// The bit of a timer's index that names the transient slab. The other bits are its slot.
 pub(super) const TRANSIENT: u32 = 1 << 31;
@@ -133,11 +133,13 @@ impl Timers {
             self.rebuild(now);
         } else if now > self.wheel.now() {
             self.wheel.advance(now);
-            self.wheel
-                .upcoming()
-                .filter_map(|index| Self::at(&self.slabs, index))
-                .for_each(|timer| prefetch(timer));
+            self.wheel.upcoming().filter_map(|index| Self::at(&self.slabs, index)).for_each(Timer::prefetch);
         }
+        if !self.wheel.has_reached_any() {
+            return;
+        }
+        // Entries mostly arrive in ascending order, which is the cheapest to sort.
+        self.queue.reverse();
         self.wheel.take_due(now, |target, index| {
             if let Some(timer) =
                 Self::at(&self.slabs, index).filter(|timer| timer.is_set() && timer.target == target)
@@ -145,8 +147,9 @@ impl Timers {
                 self.queue.push(Due { target, order: timer.order, index });
             }
         });
-        self.queue.sort_unstable_by(|a, b| b.cmp(a));
+        self.queue.sort_unstable();
         self.queue.dedup();
+        self.queue.reverse();
     }
 
     /// The next timer of the queue that is still due, with its index. It stays in the queue.

@@ -83,6 +83,10 @@ impl Wheel {
         }
     }
 
+    pub(super) fn has_reached_any(&self) -> bool {
+        !self.reached.is_empty()
+    }
+
     /// Takes out the entries that the wheel has reached and whose tick is at most `tick`.
     #[inline]
     pub(super) fn take_due(&mut self, tick: u64, mut visit: impl FnMut(u64, u32)) {

@@ -1,6 +1,6 @@
 //! The components, the kernels and the operations that every contender shares.
 
-use tickstone::bytemuck::{cast, cast_mut};
+use tickstone::bytemuck::{cast, cast_mut, cast_slice, cast_slice_mut};
 use tickstone::schema::{Component, Storage, Vec3};
 
 /// What the peers ask of a component.
@@ -95,13 +95,16 @@ pub fn digest(value: Vec3) -> u64 {
     u64::from(value.x.to_bits() ^ value.y.to_bits() >> 1 ^ value.z.to_bits() >> 2)
 }
 
-/// One copy of the code serves every contender that has slices.
+/// One copy of the code serves every contender that has slices. Taken as floats they vectorise without shuffles,
+/// and so hide the least of a contender's own cost.
 #[inline(never)]
 pub fn accumulate_slices(positions: &mut [Vec3], values: &[Vec3]) {
-    positions.iter_mut().zip(values).for_each(|(position, &value)| *position += value);
+    let (positions, values): (&mut [f32], &[f32]) = (cast_slice_mut(positions), cast_slice(values));
+    positions.iter_mut().zip(values).for_each(|(position, value)| *position += value);
 }
 
 #[inline(never)]
 pub fn accumulate_product_slices(positions: &mut [Vec3], a: &[Vec3], b: &[Vec3]) {
-    positions.iter_mut().zip(a).zip(b).for_each(|((position, &a), &b)| *position += product(a, b));
+    let (positions, a, b): (&mut [f32], &[f32], &[f32]) = (cast_slice_mut(positions), cast_slice(a), cast_slice(b));
+    positions.iter_mut().zip(a).zip(b).for_each(|((position, a), b)| *position += a * b);
 }

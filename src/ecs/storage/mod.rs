@@ -16,7 +16,7 @@ mod tables;
 pub use buffer::BufferWriter;
 pub(crate) use buffer::{BufferHeader, MAX_BUFFER_BYTES};
 pub(crate) use column::{Column, ROWS_PER_WORD, copy_value, prefetch};
-pub(crate) use pool::free_orphans;
+pub(crate) use pool::{free_orphans, prefer_huge_pages};
 pub(crate) use slots::{MAX_ENTITIES, Slot, Slots};
 pub(crate) use store::{NO_ROW, Place, Store};
 pub(crate) use tables::{MAX_TABLES, TableId, TableKey, Tables};

@@ -3,7 +3,7 @@
 //! Each entity that is held back gains its replicator's priority, and those with the most go first. So an entity
 //! waits in inverse proportion to its priority, and none waits for ever.
 
-use super::view::View;
+use super::view::{View, prefetch_bytes};
 use crate::codec::set_bits;
 use crate::net::protocol::{MAX_BODY_BYTES, MAX_PARTS};
 use crate::snapshot::Schema;
@@ -41,6 +41,10 @@ impl Budget {
         }
     }
 
+    pub(super) fn prefetch(&self) {
+        prefetch_bytes(self.costs.as_ptr(), size_of_val(&self.costs[..]));
+    }
+
     /// The bytes that the next snapshot may have, on a link that can take `allowance`.
     pub(super) fn allow(&mut self, allowance: usize) -> usize {
         let allowance = allowance.min(MAX_SNAPSHOT_BYTES);
@@ -74,30 +78,40 @@ impl Budget {
         if dues.iter().map(|due| cost_of(due) * due.others.count_ones() as f32).sum::<f32>() <= room {
             return false;
         }
-        let mut bytes = [0.0; RANKS];
+        // Rows take turns between several sums, since most have one of a few ranks and would wait for each other.
+        let mut sums = [[0.0; 4]; RANKS];
+        let mut highest = 0;
         for due in &*dues {
             let priority = schema.layouts[due.replicator as usize].priority.into();
             let (waited, cost) =
                 (&mut views[due.replicator as usize].open(due.chunk as usize).waited, cost_of(due));
             for row in set_bits(due.others) {
                 waited[row] = waited[row].saturating_add(priority);
-                bytes[rank(waited[row])] += cost;
+                sums[rank(waited[row])][row % 4] += cost;
+                highest = highest.max(waited[row]);
             }
         }
-        let mut last = RANKS - 1;
-        while last > 0 && bytes[last] < room {
-            room -= bytes[last];
+        let bytes = |rank: usize| sums[rank].iter().sum::<f32>();
+        let mut last = rank(highest);
+        while last > 0 && bytes(last) < room {
+            room -= bytes(last);
             last -= 1;
         }
         for due in dues {
             let (waited, cost) =
                 (&views[due.replicator as usize].open(due.chunk as usize).waited, cost_of(due));
-            due.others = set_bits(due.others).fold(0, |chosen, row| {
+            let (above, level) = set_bits(due.others).fold((0, 0), |(above, level), row| {
                 let rank = rank(waited[row]);
-                let fills_up = rank == last && room > 0.0;
-                room -= if fills_up { cost } else { 0.0 };
-                chosen | u64::from(rank > last || fills_up) << row
+                (above | u64::from(rank > last) << row, level | u64::from(rank == last) << row)
             });
+            due.others = above;
+            for row in set_bits(level) {
+                if room <= 0.0 {
+                    break;
+                }
+                room -= cost;
+                due.others |= 1 << row;
+            }
         }
         true
     }

@@ -6,6 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use super::history::History;
+use super::nearby::{Member, Nearby};
 use super::view::View;
 use crate::Result;
 use crate::codec::set_bits;
@@ -16,12 +17,6 @@ use crate::schema::Vec3;
 use crate::snapshot::{CHUNK, Capture, Schema, Spot, each_written};
 
 type Key = [i32; 3];
-
-#[derive(Debug, Clone, Copy)]
-struct Member {
-    position: Vec3,
-    spot: Spot,
-}
 
 #[derive(Debug, Default)]
 struct Cell {
@@ -46,8 +41,9 @@ impl Grid {
     #[inline]
     fn key(&self, position: Vec3) -> Key {
         [position.x, position.y, position.z].map(|axis| {
+            // Zero is the middle of a cell, so that ground near it fills one layer and not two.
+            let scaled = axis * self.cells_per_unit + 0.5;
             // `floor` would be a call on processors without SSE4.1.
-            let scaled = axis * self.cells_per_unit;
             (scaled as i32).saturating_sub(i32::from(scaled < scaled as i32 as f32))
         })
     }
@@ -124,6 +120,7 @@ impl Grid {
 #[derive(Debug)]
 pub(super) struct Interest {
     grid: Grid,
+    nearby: Nearby,
     radius: f32,
     /// By how much the radius is multiplied for what is already seen.
     stickiness: f32,
@@ -152,6 +149,7 @@ impl Interest {
         };
         Ok(Some(Self {
             grid,
+            nearby: Nearby::default(),
             radius: options.view_distance,
             stickiness: 1.0 + options.view_hysteresis,
             markers: schema
@@ -180,6 +178,7 @@ impl Interest {
         for (places, block) in self.grid.places.iter_mut().zip(capture.blocks()) {
             places.resize(block.rows(), None);
         }
+        self.nearby.fit(capture.blocks());
         let layouts = &capture.schema().layouts;
         let mut place = |spot: Spot, position: Option<Vec3>| {
             let history = &mut histories[spot.replicator as usize];
@@ -228,29 +227,13 @@ impl Interest {
     }
 
     /// Sets `near` in a client's views.
-    pub(super) fn mark_near(&self, client: ClientId, views: &mut [View]) {
-        for view in &mut *views {
-            view.sweep(|_, chunk| {
-                chunk.was_near = std::mem::take(&mut chunk.near);
-                true
-            });
-        }
+    pub(super) fn mark_near(&mut self, client: ClientId, views: &mut [View]) {
         let first = self.viewers.partition_point(|viewer| viewer.0 < client);
         for &(_, centre, radius) in self.viewers[first..].iter().take_while(|viewer| viewer.0 == client) {
             let outer = radius * self.stickiness;
-            self.grid.around(centre, outer, |members| {
-                for &Member { position, spot } in members {
-                    let (offset, view) = (position - centre, &mut views[spot.replicator as usize]);
-                    let squared = offset.dot(offset);
-                    if squared <= radius * radius {
-                        view.open(spot.chunk()).near |= spot.bit();
-                    } else if squared <= outer * outer
-                        && let Some(chunk) = view.get_mut(spot.chunk())
-                    {
-                        chunk.near |= chunk.was_near & spot.bit();
-                    }
-                }
-            });
+            self.grid.around(centre, outer, |members| self.nearby.sift(members, centre, radius, outer));
+            self.nearby.mark();
         }
+        self.nearby.hand_over(views);
     }
 }

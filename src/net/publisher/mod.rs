@@ -8,6 +8,7 @@
 mod budget;
 mod history;
 mod interest;
+mod nearby;
 mod parts;
 mod runs;
 mod seat;
@@ -68,6 +69,8 @@ pub(super) struct Publisher {
     /// What the clients that have gone were sent.
     departed: Traffic,
     scratch: Scratch,
+    /// The clients in the order of their turns.
+    turns: Vec<ClientId>,
 }
 
 impl Publisher {
@@ -80,6 +83,7 @@ impl Publisher {
             number: 0,
             departed: Traffic::new(&schema),
             scratch: Scratch::new(),
+            turns: Vec::new(),
             capture: Capture::new(world, schema)?,
         })
     }
@@ -153,11 +157,16 @@ impl Publisher {
         }
         self.scratch.workshop.begin_snapshot();
         let schema = self.capture.schema();
-        for (client, connection) in endpoint.connections_mut() {
+        self.turns.clear();
+        self.turns.extend(endpoint.clients());
+        for (turn, (client, connection)) in endpoint.connections_mut().enumerate() {
+            for (turns_away, later) in (1..=Seat::PREFETCH_STAGES).zip(&self.turns[turn + 1..]) {
+                self.seats.get(later).inspect(|seat| seat.prefetch(turns_away));
+            }
             let Some(seat) = self.seats.get_mut(&client) else { continue };
             seat.take_acks(connection, &self.histories);
             seat.open_chunks(client, &self.histories);
-            self.interest.iter().for_each(|interest| interest.mark_near(client, &mut seat.views));
+            self.interest.iter_mut().for_each(|interest| interest.mark_near(client, &mut seat.views));
             let edition = Edition { schema, histories: &mut self.histories, previous, number };
             seat.publish(edition, connection, now, &mut self.scratch);
         }

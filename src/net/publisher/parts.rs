@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::view::prefetch_bytes;
 use crate::net::protocol::{Header, MAX_BODY_BYTES, MAX_HEADER_BYTES, MAX_PART_WORDS, MAX_PARTS, RunKind};
 use crate::net::traffic::Traffic;
 use crate::net::transport::{Connection, PayloadId};
@@ -62,6 +63,15 @@ impl InFlight {
         self.mentions
             .range((range.start - self.forgotten) as usize..(range.end - self.forgotten) as usize)
             .copied()
+    }
+
+    /// Fetches the oldest entries, which acknowledgements will name, and the room after the newest.
+    pub(super) fn prefetch(&self) {
+        fn ends<T>(queue: &VecDeque<T>) {
+            queue.front().into_iter().chain(queue.back()).for_each(|item| prefetch_bytes(item, 192));
+        }
+        ends(&self.parts);
+        ends(&self.mentions);
     }
 
     /// Notes a payload's fate, and returns the number and mentions of its part.

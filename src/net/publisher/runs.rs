@@ -11,6 +11,7 @@ use super::view::ViewChunk;
 use crate::codec::rice::MAX_ROWS;
 use crate::codec::wire::{Baselines, Encoder, Reach};
 use crate::codec::{BitWriter, set_bits};
+use crate::ecs::storage::prefetch;
 use crate::net::protocol::{MAX_BODY_BYTES, MAX_FRAGMENTS, RunHeader, RunKind};
 use crate::snapshot::{CHUNK, Layout};
 
@@ -212,12 +213,27 @@ impl RunWriter<'_, '_> {
             if run.kind == RunKind::Fresh {
                 run.slots().iter().for_each(|&slot| encoder.push_fresh(columns, history.row(slot, now)));
             } else {
-                for (slot, age, spacing) in run.entries() {
+                // The rows are scattered over many frames, so all are asked for before any is read.
+                let mut rows = [[&[][..]; 3]; MAX_ROWS];
+                let ends =
+                    [columns.first(), columns.last()].map(|end| end.map_or(0, |&end| usize::from(end)));
+                for (rows, (slot, age, spacing)) in rows.iter_mut().zip(run.entries()) {
                     let newer = now - u64::from(age);
-                    let (newer, older) =
-                        (history.row(slot, newer), history.row(slot, newer - u64::from(spacing)));
-                    let from = Baselines { newer, older, reach: Reach::new(age, spacing) };
-                    encoder.push(columns, history.row(slot, now), from);
+                    *rows = [
+                        history.row(slot, now),
+                        history.row(slot, newer),
+                        history.row(slot, newer - u64::from(spacing)),
+                    ];
+                    for row in &*rows {
+                        ends.iter().for_each(|&column| prefetch(row.as_ptr().wrapping_add(column)));
+                    }
+                }
+                for (&[current, newer, older], (_, age, spacing)) in rows.iter().zip(run.entries()) {
+                    encoder.push(
+                        columns,
+                        current,
+                        Baselines { newer, older, reach: Reach::new(age, spacing) },
+                    );
                 }
             }
             let fields = &self.layout.columns;

@@ -6,7 +6,7 @@ use super::budget::{Budget, Due};
 use super::history::{Audience, History};
 use super::parts::{Destination, InFlight, Parts};
 use super::runs::{RunWriter, Workshop};
-use super::view::{View, ViewChunk};
+use super::view::{View, ViewChunk, prefetch_bytes};
 use crate::codec::set_bits;
 use crate::net::protocol::SHORT_NUMBER_RANGE;
 use crate::net::traffic::Traffic;
@@ -45,6 +45,8 @@ pub(in crate::net) struct Seat {
     /// The newest snapshot that the client is known to have a part of.
     acknowledged: Option<u64>,
     is_new: bool,
+    /// Whether the budget cut the last snapshot short.
+    is_rationed: bool,
 }
 
 impl Seat {
@@ -57,6 +59,7 @@ impl Seat {
             in_flight: InFlight::default(),
             acknowledged: None,
             is_new: true,
+            is_rationed: false,
         }
     }
 
@@ -70,6 +73,25 @@ impl Seat {
     /// In bytes for each snapshot.
     pub fn set_budget(&mut self, budget: Option<f64>) {
         self.budget.limit = budget;
+    }
+
+    /// How many seats ahead [`Self::prefetch`] starts.
+    pub(super) const PREFETCH_STAGES: usize = 5;
+
+    /// Asks for memory that the seat's turn will need, given how many turns away that is. Each stage follows the
+    /// pointers that the one before has fetched. With many clients none of it stays in the cache between ticks.
+    pub(super) fn prefetch(&self, turns_away: usize) {
+        match turns_away {
+            1 => self.views.iter().for_each(View::prefetch_baselines),
+            2 => self.views.iter().for_each(View::prefetch_masks),
+            3 => self.views.iter().for_each(View::prefetch_lists),
+            4 => {
+                prefetch_bytes(self.views.as_ptr(), size_of_val(&self.views[..]));
+                self.in_flight.prefetch();
+                self.budget.prefetch();
+            }
+            _ => prefetch_bytes(self, size_of::<Self>()),
+        }
     }
 
     pub(super) fn take_acks(&mut self, connection: &mut Connection, histories: &[History]) {
@@ -166,6 +188,7 @@ impl Seat {
 
         let allowed = self.budget.allow(allowance).saturating_sub(parts.bytes);
         let is_rationed = self.budget.ration(allowed, dues, &mut self.views, schema);
+        self.is_rationed = is_rationed;
         if is_rationed {
             parts.withhold();
         }
@@ -196,6 +219,9 @@ impl Seat {
                 view.refresh(&chunks[index], &self.levels, edition.previous, edition.number);
                 let wanted = view.unsettled() | view.gone();
                 if wanted != 0 {
+                    if self.is_rationed {
+                        prefetch_bytes(&view.waited, size_of_val(&view.waited));
+                    }
                     let group = wanted & group_of(layout, view);
                     dues.push(Due {
                         replicator: replicator as u32,

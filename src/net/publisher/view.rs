@@ -3,19 +3,24 @@
 //! Baselines are per entity, but they are kept as masks over a chunk, so that an acknowledgement or a choice of
 //! baselines is a few operations for 64 entities that share their fate.
 
+use std::mem::offset_of;
+
 use super::history::{Audience, Chunk, ring_index};
 use super::spacing::Spacing;
 use crate::codec::set_bits;
+use crate::ecs::storage::prefetch;
 use crate::net::protocol::HISTORY;
 use crate::snapshot::CHUNK;
 
-/// One client's side of a [`Chunk`].
+/// The most chunks of one view that are fetched ahead. More would push the others out of the cache.
+const FETCHED_CHUNKS: usize = 64;
+
+/// One client's side of a [`Chunk`]. The fields lie in order of how often they are needed.
 #[derive(Debug)]
+#[repr(C, align(64))]
 pub(super) struct ViewChunk {
     /// Inside the client's area of interest.
     pub near: u64,
-    /// What `near` was before the update that is under way.
-    pub was_near: u64,
     pub shown: u64,
     pub hidden: u64,
     pub owned: u64,
@@ -29,21 +34,25 @@ pub(super) struct ViewChunk {
     present: u64,
     /// Those whose current state it has acknowledged.
     settled: u64,
+    advanced: u64,
+    /// When any last lost its baselines. Acknowledgements of earlier snapshots are void.
+    any_reset_in: u64,
+    /// Starts the arrays on a cache line.
+    _gap: [u64; 5],
     /// For each snapshot up to `advanced`, by number modulo [`HISTORY`]: those whose state then it holds.
     known: [u64; HISTORY],
-    advanced: u64,
-    /// When any, and each, last lost its baselines. Acknowledgements of earlier snapshots are void.
-    any_reset_in: u64,
-    reset_in: [u32; CHUNK],
     /// The priority that each has gathered while the budget held it back.
     pub waited: [u32; CHUNK],
+    /// When each last lost its baselines.
+    reset_in: [u32; CHUNK],
 }
+
+const _: () = assert!(offset_of!(ViewChunk, known).is_multiple_of(64));
 
 impl ViewChunk {
     fn new() -> Self {
         Self {
             near: 0,
-            was_near: 0,
             shown: 0,
             hidden: 0,
             owned: 0,
@@ -55,6 +64,7 @@ impl ViewChunk {
             known: [0; HISTORY],
             advanced: 0,
             any_reset_in: 0,
+            _gap: [0; 5],
             reset_in: [0; CHUNK],
             waited: [0; CHUNK],
         }
@@ -184,6 +194,11 @@ impl ViewChunk {
     }
 }
 
+#[inline(always)]
+pub(super) fn prefetch_bytes<T>(start: *const T, length: usize) {
+    (0..length.div_ceil(64)).for_each(|line| prefetch(start.wrapping_byte_add(line * 64)));
+}
+
 /// The chunks of one replicator that matter to one client. Nothing here grows with the rest but a pointer each.
 #[derive(Debug, Default)]
 pub(super) struct View {
@@ -200,6 +215,28 @@ impl View {
     #[inline]
     pub(super) fn get_mut(&mut self, index: usize) -> Option<&mut ViewChunk> {
         self.chunks.get_mut(index)?.as_deref_mut()
+    }
+
+    pub(super) fn prefetch_lists(&self) {
+        prefetch(self.active.as_ptr());
+        prefetch_bytes(
+            self.chunks.as_ptr(),
+            size_of_val(&self.chunks[..self.chunks.len().min(FETCHED_CHUNKS)]),
+        );
+    }
+
+    fn fetched(&self) -> impl Iterator<Item = &ViewChunk> {
+        self.active.iter().take(FETCHED_CHUNKS).filter_map(|&index| self.get(index as usize))
+    }
+
+    pub(super) fn prefetch_masks(&self) {
+        self.fetched().for_each(|chunk| prefetch_bytes(chunk, offset_of!(ViewChunk, known)));
+    }
+
+    /// Fetches the baselines of the chunks that are in motion.
+    pub(super) fn prefetch_baselines(&self) {
+        let moving = self.fetched().filter(|chunk| chunk.unsettled() != 0);
+        moving.for_each(|chunk| prefetch_bytes(&chunk.known, size_of_val(&chunk.known)));
     }
 
     /// The chunk, made if need be.
