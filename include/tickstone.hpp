@@ -10,6 +10,12 @@
 #define TICKSTONE_HPP
 
 #include "tickstone/events.hpp"
+#include "tickstone/network.hpp"
+#include "tickstone/peers.hpp"
+#include "tickstone/saves.hpp"
+#include "tickstone/snapshot.hpp"
+#include "tickstone/timers.hpp"
+#include "tickstone/tokens.hpp"
 #include "tickstone/world.hpp"
 
 #endif

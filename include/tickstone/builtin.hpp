@@ -45,6 +45,36 @@ struct RandomKey {
     uint64_t value = 0;
 };
 
+/// The client that owns the entity, or zero.
+struct Owner {
+    TksClient client = 0;
+};
+
+/// The `level_id` of the entity's level, and its stable id if it was placed there.
+struct InLevel {
+    uint64_t level = 0;
+    uint64_t placement = 0;
+};
+
+/// Add one to it when the entity jumps, so that it is not shown on its way.
+struct Teleport {
+    uint32_t count = 0;
+};
+
+/// The radius around the entity's position that its owner sees. Zero is the server's view distance.
+struct Viewer {
+    float distance = 0;
+};
+
+/// On a client, marks the entities that come from the server and that it does not predict.
+struct Remote {};
+
+/// Where to draw the entity in this frame.
+struct DisplayPose {
+    Vec3 position;
+    Quat rotation;
+};
+
 namespace detail {
 
 template <class T>
@@ -65,6 +95,18 @@ template <>
 inline constexpr TksComponent builtin_id<Prefab> = TKS_PREFAB;
 template <>
 inline constexpr TksComponent builtin_id<RandomKey> = TKS_RANDOM_KEY;
+template <>
+inline constexpr TksComponent builtin_id<Owner> = TKS_OWNER;
+template <>
+inline constexpr TksComponent builtin_id<InLevel> = TKS_IN_LEVEL;
+template <>
+inline constexpr TksComponent builtin_id<Teleport> = TKS_TELEPORT;
+template <>
+inline constexpr TksComponent builtin_id<Viewer> = TKS_VIEWER;
+template <>
+inline constexpr TksComponent builtin_id<Remote> = TKS_REMOTE;
+template <>
+inline constexpr TksComponent builtin_id<DisplayPose> = TKS_DISPLAY_POSE;
 
 }  // namespace detail
 }  // namespace tickstone

@@ -60,6 +60,12 @@ public:
         record(TKS_OP_APPEND, entity, use<T>(detail::Shape::Buffer), &element, sizeof element);
     }
 
+    /// Sends an RPC or raises a cue, tied to `entity` unless that is null.
+    template <class T>
+    void send(const T& call, Entity entity = {}) {
+        record(TKS_OP_SEND, entity, use<T>(detail::Shape::Value), &call, detail::value_size<T>);
+    }
+
     /// Forgets everything recorded.
     void clear() {
         stream_.clear();

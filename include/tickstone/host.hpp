@@ -16,6 +16,20 @@ class World;
 
 namespace detail {
 
+template <class T>
+Span<const T> items_of(const TksStep& step) {
+    return {static_cast<const T*>(step.items), step.count};
+}
+
+/// Calls the function with this key, if there is one. It holds on to the function, which may remove itself.
+template <class Functions, class... Arguments>
+void call(const Functions& functions, const typename Functions::key_type& key, Arguments&... arguments) {
+    const auto found = functions.find(key);
+    if (found == functions.end()) return;
+    const auto function = found->second;
+    (*function)(arguments...);
+}
+
 /// Keeps the first of several exceptions. An exception must not unwind through the library, so it waits here.
 class Failure {
 public:
@@ -107,18 +121,9 @@ private:
         TksStep step{};
         require(tks_next_step(handle, &step));
         if (step.kind != TKS_STEP_SYSTEMS) return call(step_handlers, step.kind, world, step);
-        for (TksSystem system : Span<const TksSystem>(static_cast<const TksSystem*>(step.items), step.count)) {
+        for (TksSystem system : items_of<TksSystem>(step)) {
             failure.attempt([&] { call(systems, system, world); });
         }
-    }
-
-    /// Holds on to the function, which may remove itself.
-    template <class Functions, class... Arguments>
-    static void call(const Functions& functions, uint32_t key, Arguments&... arguments) {
-        const auto found = functions.find(key);
-        if (found == functions.end()) return;
-        const auto function = found->second;
-        (*function)(arguments...);
     }
 };
 
@@ -137,9 +142,48 @@ protected:
     /// Zero, which every call refuses, after a move.
     TksWorld handle_or_zero() const noexcept { return host_ ? host_->handle : 0; }
 
+    void forget_step_handler(uint32_t kind) noexcept { host_->step_handlers.erase(kind); }
+
+    template <class T>
+    TksComponent id_of() const {
+        return host().registry.id(type_of<T>(), Shape::Value);
+    }
+
 private:
     std::shared_ptr<Host> host_;
 };
+
+/// Handles one kind of step for as long as it lives. A world has at most one for each kind.
+class Listener : Attached {
+public:
+    Listener(const World& world, uint32_t kind, const char* owner, Host::StepHandler handler)
+        : Attached(world), kind_(kind) {
+        if (host().step_handlers.count(kind) != 0) {
+            throw Error(TKS_ERROR_INVALID_STATE, std::string("this world has its ") + owner + " object already");
+        }
+        require(tks_want_steps(world_handle(), kind, 1));
+        host().step_handlers[kind] = std::make_shared<Host::StepHandler>(std::move(handler));
+    }
+
+    Listener(Listener&&) noexcept = default;
+
+    ~Listener() {
+        if (handle_or_zero() == 0) return;
+        tks_want_steps(handle_or_zero(), kind_, 0);
+        forget_step_handler(kind_);
+    }
+
+private:
+    uint32_t kind_;
+};
+
+/// A copy of a value that the library lends. A tag has no bytes.
+template <class T>
+T copy_of(const void* bytes) {
+    T value{};
+    if (!std::is_empty_v<T> && bytes != nullptr) std::memcpy(static_cast<void*>(&value), bytes, sizeof value);
+    return value;
+}
 
 static_assert(sizeof(Entity) == sizeof(TksEntity));
 

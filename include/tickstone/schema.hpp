@@ -69,6 +69,8 @@ Desc sized() {
 
 inline TksText text(std::string_view text) { return {text.data(), text.size()}; }
 
+inline std::string_view view(TksText text) { return {text.data, text.length}; }
+
 inline std::vector<TksText> texts(const std::vector<std::string>& strings) {
     std::vector<TksText> views(strings.size());
     std::transform(strings.begin(), strings.end(), views.begin(), text);
@@ -104,6 +106,9 @@ class Field {
 public:
     /// Replicates it, with everything nested in it.
     Field& networked() { return flag(TKS_FIELD_NETWORKED); }
+
+    /// Replicates it to the entity's owner alone. Others read zero.
+    Field& owner_only() { return flag(TKS_FIELD_OWNER_ONLY); }
 
     /// Leaves it out of saves and hashes.
     Field& transient() { return flag(TKS_FIELD_TRANSIENT); }
@@ -220,8 +225,8 @@ public:
         return *this;
     }
 
-    template <class Member, class Owner>
-    Field& field(std::string name, Member Owner::*member) {
+    template <class Member, class Holder>
+    Field& field(std::string name, Member Holder::*member) {
         return fields_.emplace_back(Field::of(std::move(name), sample_.get(), (*sample_).*member));
     }
 

@@ -52,6 +52,15 @@ public:
     /// Splits its entities over the world's threads.
     SystemDesc& parallel() { return flag(TKS_SYSTEM_PARALLEL); }
 
+    /// Clients run it too, ahead of the server and again after a rollback.
+    SystemDesc& predicted() { return flag(TKS_SYSTEM_PREDICTED); }
+
+    /// It runs on the server. That is the default in FixedUpdate; in Update the default is everywhere.
+    SystemDesc& on_server() { return flag(TKS_SYSTEM_ON_SERVER); }
+
+    /// It runs everywhere but on a dedicated server.
+    SystemDesc& on_players() { return flag(TKS_SYSTEM_ON_PLAYERS); }
+
     /// It never runs beside another system.
     SystemDesc& exclusive() { return flag(TKS_SYSTEM_EXCLUSIVE); }
 

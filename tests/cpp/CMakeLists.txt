@@ -7,6 +7,8 @@ if(NOT EXISTS "${TICKSTONE_LIBRARY}")
   message(FATAL_ERROR "Set TICKSTONE_LIBRARY to the shared library that `cargo build` makes")
 endif()
 
+# The expression keeps generators with several configurations from adding a folder.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "$<1:${CMAKE_BINARY_DIR}>")
 set(CMAKE_C_STANDARD 99)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -32,12 +34,26 @@ endif()
 add_executable(c99 c99.c)
 target_link_libraries(c99 PRIVATE tickstone)
 
+add_executable(cross_play cross_play.cpp)
+target_link_libraries(cross_play PRIVATE tickstone)
+
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tests ${sources})
 target_link_libraries(tests PRIVATE tickstone GTest::gtest GTest::gtest_main)
 target_precompile_headers(tests PRIVATE support.hpp)
 
+# abi_test.cpp calls every function that returns a status, so the list comes from the header.
+set(header "${CMAKE_CURRENT_SOURCE_DIR}/../../include/tickstone.h")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${header}")
+file(READ "${header}" declarations)
+string(REGEX MATCHALL "\nTksStatus tks_[a-z_0-9]+" exports "${declarations}")
+list(TRANSFORM exports REPLACE "\nTksStatus (.+)" "EXPORT(\\1),\n")
+list(JOIN exports "" exports)
+file(CONFIGURE OUTPUT exports.inc CONTENT "${exports}")
+target_include_directories(tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+
 if(WIN32)
   set(copy_library COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${TICKSTONE_LIBRARY}" $<TARGET_FILE_DIR:tests>)
 endif()
 add_custom_target(check ${copy_library} COMMAND c99 COMMAND tests --gtest_brief=1 USES_TERMINAL)
+add_dependencies(check cross_play)

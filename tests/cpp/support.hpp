@@ -5,18 +5,7 @@
 
 #include <gtest/gtest.h>
 
-#include <tickstone.hpp>
-
-using namespace tickstone;
-
-struct Health {
-    int32_t value = 100;
-
-    friend void describe(Schema<Health>& schema) {
-        schema.name("Game.Health");
-        schema.field("Value", &Health::value).networked();
-    }
-};
+#include "game.hpp"
 
 struct Enemy {
     friend void describe(Schema<Enemy>& schema) { schema.name("Game.Enemy"); }
@@ -72,6 +61,13 @@ inline World world_with_threads(uint32_t threads) {
     WorldOptions options;
     options.threads = threads;
     return World(options);
+}
+
+template <class Options>
+Options carried() {
+    Options options;
+    options.open_for_development = options.carried = true;
+    return options;
 }
 
 inline testing::AssertionResult fails(TksStatus status, std::string_view cause, const std::function<void()>& call) {

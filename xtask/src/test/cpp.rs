@@ -1,19 +1,19 @@
 //! The checks of the C header and the C++ wrapper.
 
+use std::env::consts::EXE_SUFFIX;
+use std::path::PathBuf;
 use std::process::Command;
 use std::thread;
 
 use anyhow::Result;
 
 use super::Report;
+use crate::csharp::{self, Runtime};
 use crate::process::CommandExt;
 use crate::tools::Tools;
 use crate::workspace::{self, Profile};
 
 pub(super) fn lint(tools: &Tools, report: &mut Report) {
-    if !workspace::root().join("tests/cpp").exists() {
-        return;
-    }
     report.check("Cppcheck", || {
         let mut cppcheck = Command::new(tools.cppcheck()?);
         cppcheck.current_dir(workspace::root());
@@ -24,10 +24,23 @@ pub(super) fn lint(tools: &Tools, report: &mut Report) {
 }
 
 pub(super) fn test(tools: &Tools, report: &mut Report) {
-    if !workspace::root().join("tests/cpp").exists() {
-        return;
+    const CROSS_PLAY: &str = "A C++ client against a C# server";
+    if report.check("C99 and C++17 tests", || build_and_run(tools)) {
+        report.check(CROSS_PLAY, || cross_play(tools));
+    } else {
+        report.skip(CROSS_PLAY, "it was not built");
     }
-    report.check("C99 and C++17 tests", || build_and_run(tools));
+}
+
+fn cross_play(tools: &Tools) -> Result<()> {
+    let server = workspace::root().join("bindings/csharp/Tickstone.CrossPlay/Tickstone.CrossPlay.csproj");
+    csharp::build_command(tools, &server, Profile::Debug)?.run()?;
+    let mut command = Runtime::Dotnet.command(tools, &csharp::output(&server, Runtime::Dotnet.framework()))?;
+    command.arg(build_folder().join(format!("cross_play{EXE_SUFFIX}"))).run()
+}
+
+fn build_folder() -> PathBuf {
+    workspace::target().join("cpp")
 }
 
 fn build_and_run(tools: &Tools) -> Result<()> {
@@ -35,7 +48,7 @@ fn build_and_run(tools: &Tools) -> Result<()> {
     workspace::build_native_library(Profile::Debug)?;
     // On Windows a debug build would need a GoogleTest built for the debug C runtime.
     let configuration = if cfg!(windows) { Profile::Release } else { Profile::Debug }.configuration();
-    let folder = workspace::target().join("cpp");
+    let folder = build_folder();
 
     let mut configure = cmake.command();
     configure.arg("-S").arg(workspace::root().join("tests/cpp")).arg("-B").arg(&folder);
