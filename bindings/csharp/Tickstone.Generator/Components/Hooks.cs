@@ -7,7 +7,7 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Tickstone.Generator
 {
-    /// <summary>Connects the methods of a component or an RPC that are named as hooks. Their parameters are matched by type.</summary>
+    /// <summary>Connects the methods of a component or an RPC that are named as hooks. Their parameters are matched by type, but one named "entity" is never a member's value.</summary>
     internal static class Hooks
     {
         private const string Prefix = "OnRep_";
@@ -71,7 +71,7 @@ namespace Tickstone.Generator
             foreach (IParameterSymbol parameter in hook.Parameters)
             {
                 bool isInput = parameter.RefKind is RefKind.None or RefKind.In;
-                string? argument = isInput && fieldValues.Count > 0 && parameter.Type.Is(field!.Type) ? fieldValues.Dequeue()
+                string? argument = isInput && fieldValues.Count > 0 && parameter.Name != "entity" && parameter.Type.Is(field!.Type) ? fieldValues.Dequeue()
                     : parameter.Type.Is(scope.Type) && (isInput || (parameter.RefKind == RefKind.Ref && scope.Type.IsValueType)) ? parameter.Modifier() + "value"
                     : isInput && parameter.Type.RuntimeName() == "RpcInfo" && RpcEmitter.IsRpc(scope.Type) ? "info"
                     : isInput && parameter.Type.RuntimeName() is "Entity" or "World" ? parameter.Type.Name.ToLowerInvariant()

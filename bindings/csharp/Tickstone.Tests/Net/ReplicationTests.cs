@@ -89,13 +89,15 @@ namespace Tickstone.Tests.Net
         {
             ServeOne();
             Entity coarse = World.Spawn(new Coarse(), new Position(1.3f, 0, 0), new Health { Value = 5 });
-            Entity packed = World.Spawn(new Packed(), new Health { Value = 57 });
+            Entity packed = World.Spawn(new Packed(), new Owner(1), new Health { Value = 57 });
+            Entity foreign = World.Spawn(new Packed(), new Health { Value = 57 });
             Run();
             World.Get<Health>(packed).Value = 59;
             Run();
             World.Get<Health>(packed).Value = 61;
             Run();
             Assert.AreEqual((1.5f, 0, 60), (Seen<Position>(coarse).Value.X, Seen<Health>(coarse).Value, Seen<Health>(packed).Value));
+            Assert.AreEqual(0, Seen<Health>(foreign).Value, "Health has a member that is for the owner only");
             Assert.AreEqual(new[] { "health 0 to 50", "health 50 to 60" }, Client.World.TakeLog());
         }
 

@@ -9,15 +9,20 @@ namespace Tickstone.Tests.Net
         [Test]
         public void DeltasCarryAWorldToAnother()
         {
-            World other = NewWorld();
+            Refused(ErrorKind.InvalidState, "formatted", () =>
+            {
+                using var refused = new Snapshot();
+                refused.Capture(World);
+            });
+            World source = WithoutFormatters(), other = WithoutFormatters();
             using Snapshot sent = new Snapshot(), baseline = new Snapshot(), received = new Snapshot();
             var profile = new Profile();
-            Entity entity = World.Spawn(new Thing(), default(Health), profile);
+            Entity entity = source.Spawn(new Thing(), default(Health), profile);
             for (int round = 1; round <= 5; round++)
             {
-                (World.Get<Health>(entity).Value, profile.Name) = (round, $"round {round}");
-                World.Spawn(new Coarse());
-                sent.Capture(World);
+                (source.Get<Health>(entity).Value, profile.Name) = (round, $"round {round}");
+                source.Spawn(new Coarse());
+                sent.Capture(source);
                 byte[] delta = new byte[sent.MaxDeltaSize];
                 int size = sent.WriteDelta(baseline, delta);
                 Refused(ErrorKind.Corrupt, "delta", () => received.ReadDelta(received, delta.AsSpan(0, size - 1)));
@@ -30,7 +35,7 @@ namespace Tickstone.Tests.Net
             }
 
             Assert.AreEqual(received.BlockLength(0), received.CopyBlock(0, new uint[1000]));
-            Assert.AreEqual(0, Garbage(() => sent.Capture(World)));
+            Assert.AreEqual(0, Garbage(() => sent.Capture(source)));
         }
 
         [Test]
@@ -70,5 +75,7 @@ namespace Tickstone.Tests.Net
             Refused(ErrorKind.BufferTooSmall, "do not fit", () => new WordWriter(new uint[1]).Write(1UL));
             Refused(ErrorKind.Corrupt, "beyond a buffer", () => new BitReader(new byte[1]).Read(9));
         }
+
+        private World WithoutFormatters() => NewWorld(configure: options => options.Components = type => type.DeclaringType == null && type != typeof(Packed));
     }
 }

@@ -89,7 +89,8 @@ namespace Tickstone
 
         /// <summary>
         /// Sends the whole component as this many words, through the replicator's own <c>static void Write(in T value, ref WordWriter writer)</c>
-        /// and <c>static void Read(ref T value, ref WordReader reader)</c>. It is then neither predicted nor interpolated.
+        /// and <c>static void Read(ref T value, ref WordReader reader)</c>. It is then neither predicted nor interpolated,
+        /// and if any of its members is for the owner only, all of it is.
         /// </summary>
         public int Words { get; set; }
     }
