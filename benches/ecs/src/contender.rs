@@ -105,6 +105,7 @@ pub fn accumulate_slices(positions: &mut [Vec3], values: &[Vec3]) {
 
 #[inline(never)]
 pub fn accumulate_product_slices(positions: &mut [Vec3], a: &[Vec3], b: &[Vec3]) {
-    let (positions, a, b): (&mut [f32], &[f32], &[f32]) = (cast_slice_mut(positions), cast_slice(a), cast_slice(b));
+    let (positions, a, b): (&mut [f32], &[f32], &[f32]) =
+        (cast_slice_mut(positions), cast_slice(a), cast_slice(b));
     positions.iter_mut().zip(a).zip(b).for_each(|((position, a), b)| *position += a * b);
 }
