@@ -45,4 +45,6 @@ mod manual {
     struct Ecs;
     #[doc = include_str!("../docs/systems.md")]
     struct Systems;
+    #[doc = include_str!("../docs/replication.md")]
+    struct Replication;
 }
