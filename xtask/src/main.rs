@@ -9,6 +9,8 @@ mod process;
 mod run;
 mod test;
 mod tools;
+#[allow(dead_code)]
+mod unity_package;
 mod workspace;
 
 use std::ffi::OsString;

@@ -73,17 +73,28 @@ pub(crate) fn entries(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The files with an extension in a folder and below it, apart from build output.
-pub(crate) fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+/// The files in a folder and below it, apart from build output.
+pub(crate) fn all_files(folder: &Path) -> Vec<PathBuf> {
     let mut found = Vec::new();
     for path in entries(folder) {
         if !path.is_dir() {
-            found.extend(has_extension(&path, extension).then_some(path));
+            found.push(path);
         } else if !OUTPUT_FOLDERS.iter().any(|name| path.ends_with(name)) {
-            found.extend(files(&path, extension));
+            found.extend(all_files(&path));
         }
     }
     found
+}
+
+/// Those of `all_files` that have an extension.
+pub(crate) fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
+    all_files(folder).into_iter().filter(|path| has_extension(path, extension)).collect()
+}
+
+/// A path as seen from a folder above it, with forward slashes on every system.
+pub(crate) fn relative(path: &Path, folder: &Path) -> String {
+    let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
+    parts.collect::<Vec<_>>().join("/")
 }
 
 pub(crate) fn has_extension(path: &Path, extension: &str) -> bool {

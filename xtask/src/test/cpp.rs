@@ -35,7 +35,8 @@ pub(super) fn test(tools: &Tools, report: &mut Report) {
 fn cross_play(tools: &Tools) -> Result<()> {
     let server = workspace::root().join("bindings/csharp/Tickstone.CrossPlay/Tickstone.CrossPlay.csproj");
     csharp::build_command(tools, &server, Profile::Debug)?.run()?;
-    let mut command = Runtime::Dotnet.command(tools, &csharp::output(&server, Runtime::Dotnet.framework()))?;
+    let mut command =
+        Runtime::Dotnet.command(tools, &csharp::output(&server, Runtime::Dotnet.framework()))?;
     command.arg(build_folder().join(format!("cross_play{EXE_SUFFIX}"))).run()
 }
 
