@@ -60,6 +60,15 @@
 // The library met a fault of its own, now or in an earlier call. The object can only be destroyed.
 #define TKS_ERROR_PANICKED 12
 
+// There is no message.
+#define TKS_LOG_NONE 0
+
+// Something has failed.
+#define TKS_LOG_ERROR 1
+
+// Something was dropped or changed that the game may not expect.
+#define TKS_LOG_WARNING 2
+
 // Each frame starts by looking for writes through pointers whose storage has moved, and fails if it finds one.
 #define TKS_WORLD_CHECK_REFERENCES 1
 
@@ -525,6 +534,14 @@
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
 
+// UTF-8 text inside a struct. It needs no terminator.
+typedef struct TksText {
+  // May be null if `length` is zero.
+  const char *data;
+  // In bytes.
+  size_t length;
+} TksText;
+
 // How a world runs.
 typedef struct TksWorldDesc {
   // The size of this struct.
@@ -567,14 +584,6 @@ typedef struct TksWorldStats {
   // Ticks that the cap on catching up has skipped.
   uint64_t dropped_ticks;
 } TksWorldStats;
-
-// UTF-8 text inside a struct. It needs no terminator.
-typedef struct TksText {
-  // May be null if `length` is zero.
-  const char *data;
-  // In bytes.
-  size_t length;
-} TksText;
 
 // One field of a component or of a nested struct, or the elements of a list or array.
 typedef struct TksFieldDesc {
@@ -1391,6 +1400,11 @@ TksStatus tks_shutdown(void);
 // Why this thread's last failed call failed, or an empty string. It is terminated, and lasts until the thread's
 // next failure. `length`, which may be null, receives its length in bytes.
 const char *tks_last_error(size_t *length);
+
+// Takes the oldest of the last 256 messages of all worlds, or sets `level` to `TKS_LOG_NONE`. The message lasts until
+// this thread takes another. Something that keeps happening is logged ever more rarely.
+TksStatus tks_log_take(uint32_t *level,
+                       struct TksText *message);
 
 // Creates an empty world. `desc` may be null.
 TksStatus tks_world_create(const struct TksWorldDesc *desc, TksWorld *world);

@@ -88,3 +88,10 @@ macro_rules! ensure {
 }
 
 pub(crate) use {ensure, error};
+
+/// Logs that a count has grown, but only as it passes a power of two, so that nothing can flood the log.
+pub(crate) fn warn_of_growth(before: u64, now: u64, what: std::fmt::Arguments<'_>) {
+    if now.leading_zeros() < before.leading_zeros() {
+        log::warn!("{what} ({now} so far)");
+    }
+}

@@ -27,6 +27,8 @@ pub(crate) struct Playback {
     scratch: Vec<u8>,
     pub(super) dropped: u64,
     last_failure: Option<Error>,
+    /// The dropped commands whose entity was alive.
+    failures: u64,
 }
 
 impl Playback {
@@ -158,6 +160,13 @@ impl World {
             };
             if let Err(error) = outcome {
                 self.playback.dropped += 1;
+                self.playback.failures += 1;
+                let failures = self.playback.failures;
+                crate::error::warn_of_growth(
+                    failures - 1,
+                    failures,
+                    format_args!("a command was dropped: {error}"),
+                );
                 self.playback.last_failure = Some(error);
             }
         }

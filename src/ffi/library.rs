@@ -23,6 +23,7 @@ pub extern "C" fn tks_shutdown() -> TksStatus {
             super::snapshot::SNAPSHOTS.clear(),
         ];
         free_orphans();
+        super::log::clear();
         outcomes.into_iter().collect()
     })
 }

@@ -12,6 +12,7 @@ mod handles;
 mod library;
 mod status;
 
+mod log;
 mod world;
 
 mod component;

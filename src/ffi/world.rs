@@ -110,6 +110,7 @@ pub(super) fn with_world(world: TksWorld, work: impl FnOnce(&mut Hosted) -> Resu
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tks_world_create(desc: *const TksWorldDesc, world: *mut TksWorld) -> TksStatus {
     guard(|| {
+        super::log::install();
         let (desc, out) = unsafe { (optional_desc("desc", desc)?, out("world", world)?) };
         check_flags("desc.flags", desc.flags, TKS_WORLD_CHECK_REFERENCES)?;
         let defaults = WorldOptions::default();

@@ -26,6 +26,18 @@ pub(crate) struct Losses {
     pub(crate) clamped: u64,
 }
 
+impl Losses {
+    #[cold]
+    fn count(&mut self, is_nan: bool) {
+        let (count, what) = match is_nan {
+            true => (&mut self.not_a_number, "was NaN, and became zero"),
+            false => (&mut self.clamped, "was beyond the range of its accuracy, and was clamped"),
+        };
+        *count += 1;
+        crate::error::warn_of_growth(*count - 1, *count, format_args!("a networked float {what}"));
+    }
+}
+
 #[derive(Debug, Clone)]
 enum Step {
     /// A bool or an integer of 1 or 2 bytes.
@@ -194,7 +206,7 @@ fn to_steps(value: f64, accuracy: f64, limit: f64, losses: &mut Losses) -> f64 {
     let scaled = value * accuracy;
     let rounded = scaled + 0.5f64.copysign(scaled);
     if !(-limit - 1.0 < rounded && rounded < limit) {
-        *(if scaled.is_nan() { &mut losses.not_a_number } else { &mut losses.clamped }) += 1;
+        losses.count(scaled.is_nan());
     }
     rounded
 }

@@ -229,6 +229,11 @@ impl Desk<'_> {
                 && self.server.is_sending(sender, entity);
         let Some(to) = Recipient::of(world, rpc, entity, sent.peer).filter(|_| is_allowed) else {
             counts.refused += 1;
+            let what = format_args!(
+                "client {sender} had no right to send RPC '{}' to that entity or player",
+                rpc.shape.name
+            );
+            crate::error::warn_of_growth(counts.refused - 1, counts.refused, what);
             return Ok(());
         };
         let envelope = Envelope { peer: sender, ..sent };

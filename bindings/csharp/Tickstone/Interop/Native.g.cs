@@ -276,6 +276,18 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_ABI_VERSION = 1;
         /// <summary>
+        ///  There is no message.
+        /// </summary>
+        internal const uint TKS_LOG_NONE = 0;
+        /// <summary>
+        ///  Something has failed.
+        /// </summary>
+        internal const uint TKS_LOG_ERROR = 1;
+        /// <summary>
+        ///  Something was dropped or changed that the game may not expect.
+        /// </summary>
+        internal const uint TKS_LOG_WARNING = 2;
+        /// <summary>
         ///  Open mode, for development: anyone may connect, with no token. Whoever records a handshake can read and forge
         ///  that session. A server and its clients must agree on it.
         /// </summary>
@@ -1021,6 +1033,13 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_shutdown", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_shutdown();
+
+        /// <summary>
+        ///  Takes the oldest of the last 256 messages of all worlds, or sets `level` to `TKS_LOG_NONE`. The message lasts until
+        ///  this thread takes another. Something that keeps happening is logged ever more rarely.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_log_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_log_take(uint* level, TksText* message);
 
         /// <summary>
         ///  Makes the world a dedicated server or a host. Register replicators, RPCs and inputs first.
