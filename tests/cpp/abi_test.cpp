@@ -1,5 +1,6 @@
 // Calls every export of tickstone.h as a careless program would.
 
+#include <fstream>
 #include <limits>
 #include <optional>
 #include <set>
@@ -105,7 +106,17 @@ TEST(Abi, AfterAShutdownOldHandlesFailAndTheLibraryWorksAgain) {
     world.tick();
 }
 
-TEST(Abi, AThousandStartsAndStopsLeaveNoPortTaken) {
+/// A number from Linux's description of this process. Other systems give zero.
+long status_of(const std::string& key) {
+    std::ifstream status("/proc/self/status");
+    for (std::string line; std::getline(status, line);) {
+        if (line.rfind(key, 0) == 0) return std::stol(line.substr(key.size()));
+    }
+    return 0;
+}
+
+TEST(Abi, AThousandStartsAndStopsLeaveNoPortThreadOrMemoryTaken) {
+    const long threads = status_of("Threads:"), kilobytes = status_of("VmRSS:");
     ServerOptions options;
     options.address = "127.0.0.1:0";
     options.open_for_development = true;
@@ -113,11 +124,14 @@ TEST(Abi, AThousandStartsAndStopsLeaveNoPortTaken) {
         World world = world_with_threads(2);
         const Server server(world, options);
         options.address = "127.0.0.1:" + std::to_string(server.status().port);
-        world.spawn(Health{});
+        world.spawn_many(5000, Health{});
         world.par_each([](Health& health) { ++health.value; });
         world.tick();
-        ASSERT_EQ(world.count<Health>(), 1u);
+        ASSERT_EQ(world.count<Health>(), 5000u);
     }
+    // The system may list a thread for a moment after it has been joined.
+    EXPECT_LE(status_of("Threads:"), threads + 2);
+    EXPECT_LT(status_of("VmRSS:"), kilobytes + 8000);
 }
 
 }  // namespace

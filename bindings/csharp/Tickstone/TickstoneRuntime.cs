@@ -47,6 +47,28 @@ namespace Tickstone
             faults.ThrowIfAny();
         }
 
+        /// <summary>The worlds that have not been disposed of, oldest first, in a new array.</summary>
+        public static World[] GetWorlds()
+        {
+            lock (Worlds)
+            {
+                return Worlds.ToArray();
+            }
+        }
+
+        /// <summary>Takes the native library's oldest waiting message, if it has one. It keeps the last 256.</summary>
+        public static unsafe bool TryTakeLog(out string message, out bool isError)
+        {
+            (uint level, TksText text) = (Native.TKS_LOG_NONE, default);
+            if (isLoaded)
+            {
+                Errors.Check(Native.tks_log_take(&level, &text));
+            }
+
+            (message, isError) = (level == Native.TKS_LOG_NONE ? "" : NativeArena.Read(text), level == Native.TKS_LOG_ERROR);
+            return level != Native.TKS_LOG_NONE;
+        }
+
         /// <summary>Loads the native library, and checks that it is not older than these bindings.</summary>
         internal static void EnsureLoaded()
         {
@@ -99,13 +121,7 @@ namespace Tickstone
 
         private static void DisposeWorlds(Faults faults)
         {
-            World[] worlds;
-            lock (Worlds)
-            {
-                worlds = Worlds.ToArray();
-            }
-
-            foreach (World world in worlds)
+            foreach (World world in GetWorlds())
             {
                 try
                 {

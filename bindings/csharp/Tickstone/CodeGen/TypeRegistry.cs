@@ -57,7 +57,8 @@ namespace Tickstone.CodeGen
         {
             lock (entries)
             {
-                var types = new List<Type>(entries.Keys);
+                // The self-test's types must not join a game's worlds, where they would count in the handshake.
+                var types = entries.Keys.Where(type => type.DeclaringType != typeof(Hosting.SelfTest)).ToList();
                 types.Sort((a, b) => string.CompareOrdinal(a.FullName, b.FullName));
                 return types;
             }

@@ -69,14 +69,6 @@ namespace Tickstone
         /// <summary>Converts from System.Numerics.</summary>
         public static implicit operator Quat(System.Numerics.Quaternion q) => new Quat(q.X, q.Y, q.Z, q.W);
 
-#if TICKSTONE_UNITY_ENGINE
-        /// <summary>Converts to UnityEngine.</summary>
-        public static implicit operator UnityEngine.Quaternion(Quat q) => new UnityEngine.Quaternion(q.X, q.Y, q.Z, q.W);
-
-        /// <summary>Converts from UnityEngine.</summary>
-        public static implicit operator Quat(UnityEngine.Quaternion q) => new Quat(q.x, q.y, q.z, q.w);
-#endif
-
         /// <summary>A rotation about an axis, which need not have length one.</summary>
         public static Quat FromAxisAngle(Vec3 axis, float radians)
         {

@@ -89,14 +89,6 @@ namespace Tickstone
         /// <summary>Converts from System.Numerics.</summary>
         public static implicit operator Vec2(System.Numerics.Vector2 v) => new Vec2(v.X, v.Y);
 
-#if TICKSTONE_UNITY_ENGINE
-        /// <summary>Converts to UnityEngine.</summary>
-        public static implicit operator UnityEngine.Vector2(Vec2 v) => new UnityEngine.Vector2(v.X, v.Y);
-
-        /// <summary>Converts from UnityEngine.</summary>
-        public static implicit operator Vec2(UnityEngine.Vector2 v) => new Vec2(v.x, v.y);
-#endif
-
         /// <summary>The dot product.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static float Dot(Vec2 a, Vec2 b) => (a.X * b.X) + (a.Y * b.Y);

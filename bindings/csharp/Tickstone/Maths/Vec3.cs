@@ -102,14 +102,6 @@ namespace Tickstone
         /// <summary>Converts from System.Numerics.</summary>
         public static implicit operator Vec3(System.Numerics.Vector3 v) => new Vec3(v.X, v.Y, v.Z);
 
-#if TICKSTONE_UNITY_ENGINE
-        /// <summary>Converts to UnityEngine.</summary>
-        public static implicit operator UnityEngine.Vector3(Vec3 v) => new UnityEngine.Vector3(v.X, v.Y, v.Z);
-
-        /// <summary>Converts from UnityEngine.</summary>
-        public static implicit operator Vec3(UnityEngine.Vector3 v) => new Vec3(v.x, v.y, v.z);
-#endif
-
         /// <summary>The dot product.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static float Dot(Vec3 a, Vec3 b) => (a.X * b.X) + (a.Y * b.Y) + (a.Z * b.Z);
@@ -121,6 +113,13 @@ namespace Tickstone
         /// <summary>The distance between two points.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static float Distance(Vec3 a, Vec3 b) => (a - b).Length;
+
+        /// <summary>This vector, shortened if it is longer than <paramref name="most"/>. One that is not finite becomes zero.</summary>
+        public readonly Vec3 ClampLength(float most)
+        {
+            float length = Length;
+            return length <= most ? this : float.IsFinite(length) ? this * (most / length) : Zero;
+        }
 
         /// <summary>The point a fraction <paramref name="t"/> of the way from one point to another. It is not clamped.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]

@@ -97,14 +97,6 @@ namespace Tickstone
         /// <summary>Converts from System.Numerics.</summary>
         public static implicit operator Vec4(System.Numerics.Vector4 v) => new Vec4(v.X, v.Y, v.Z, v.W);
 
-#if TICKSTONE_UNITY_ENGINE
-        /// <summary>Converts to UnityEngine.</summary>
-        public static implicit operator UnityEngine.Vector4(Vec4 v) => new UnityEngine.Vector4(v.X, v.Y, v.Z, v.W);
-
-        /// <summary>Converts from UnityEngine.</summary>
-        public static implicit operator Vec4(UnityEngine.Vector4 v) => new Vec4(v.x, v.y, v.z, v.w);
-#endif
-
         /// <summary>The dot product.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public static float Dot(Vec4 a, Vec4 b) => (a.X * b.X) + (a.Y * b.Y) + (a.Z * b.Z) + (a.W * b.W);

@@ -34,6 +34,8 @@ namespace Tickstone
 
         private protected uint Flags => (OpenForDevelopment ? Native.TKS_NET_OPEN_FOR_DEVELOPMENT : 0) | (Carried ? Native.TKS_NET_CARRIED : 0);
 
+        internal NetOptions Copy() => (NetOptions)MemberwiseClone();
+
         /// <summary>To the native library zero is the default, and a negative number is zero.</summary>
         internal static float Amount(string name, double value) => value >= 0
             ? (value == 0 ? -1 : (float)value)

@@ -13,9 +13,13 @@ namespace Tickstone
         /// that the entity has. Inside a query, it waits for the query to end.
         /// </summary>
         public void Add<T>(Entity entity)
-            where T : IEcsComponent
+            where T : IEcsComponent => Add(entity, StoreOf<T>());
+
+        /// <summary>Adds a component or a replicator that is known only at run time, as <see cref="Add{T}(Entity)"/> does.</summary>
+        public void AddDefault(Entity entity, ComponentType type) => Add(entity, StoreOf(type ?? throw new ArgumentNullException(nameof(type))));
+
+        private void Add(Entity entity, Store store)
         {
-            Store store = StoreOf<T>();
             if (store.Pool != null)
             {
                 Errors.Check(Native.tks_remove(Handle, entity.Bits, store.Id));

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using System.Threading;
 using Tickstone.CodeGen;
 using Tickstone.Interop;
@@ -59,6 +60,16 @@ namespace Tickstone
         /// <summary>The positions in <see cref="Fields"/> of those that have an OnRep hook.</summary>
         internal IReadOnlyList<int> HookedFields { get; set; } = Array.Empty<int>();
 
+        /// <summary>Whether it is a <see cref="ReplicatorAttribute">[Replicator]</see>.</summary>
+        public bool IsReplicator => typeof(IReplicator).IsAssignableFrom(Type);
+
+        /// <summary>The program's components, replicators and RPCs, in the order of their C# names.</summary>
+        public static IEnumerable<ComponentType> All() => TypeRegistry.ComponentTypes(null);
+
+        /// <summary>The type with this <see cref="Name"/>. Throws if the program has none.</summary>
+        public static ComponentType Named(string name) => All().FirstOrDefault(type => type.Name == name)
+            ?? throw new TickstoneException(ErrorKind.NotFound, $"No component or replicator is named '{name}'. A name includes its namespace.");
+
         /// <summary>The description of a component type.</summary>
         public static ComponentType Of<T>()
             where T : IEcsComponent => TypeOf<T>.Type;
@@ -82,6 +93,9 @@ namespace Tickstone
 
         /// <summary>Calls the OnPostWrite hook of an entity that has the component.</summary>
         internal abstract void RaisePostWrite(Store store, Entity entity);
+
+        /// <summary>A copy of an entity's value or of its buffer's elements, for people to look at. Null for a tag.</summary>
+        internal abstract object? Box(Store store, Entity entity);
 
         /// <summary>Calls the hooks and the handlers of an RPC or a cue.</summary>
         internal virtual void RaiseCall(World world, in TksRpcCall call, Delegate? handlers)
@@ -107,6 +121,8 @@ namespace Tickstone
 
         /// <summary>The value of an entity that has one. With <paramref name="write"/> it counts as changed.</summary>
         public virtual ref T ValueOf(Store store, Entity entity, bool write) => throw store.Misuse("has no value.");
+
+        internal override object? Box(Store store, Entity entity) => Size == 0 ? null : (object?)ValueOf(store, entity, write: false);
 
         internal override void RaisePostWrite(Store store, Entity entity) => OnPostWrite!(ref ValueOf(store, entity, write: true), entity, store.World);
 
@@ -142,6 +158,12 @@ namespace Tickstone
         public override ref T ValueOf(Store store, Entity entity, bool write) => ref *store.As<T>(write ? store.GetForWriting(entity) : store.Get(entity));
 
         public override T FromNative(byte* value) => Size == 0 || IsBuffer ? default : Raw.Read<T>(new ReadOnlySpan<byte>(value, Size));
+
+        internal override object? Box(Store store, Entity entity)
+        {
+            var buffer = (TksBuffer*)store.Get(entity);
+            return IsBuffer ? new ReadOnlySpan<T>(buffer->data, (int)buffer->length).ToArray() : base.Box(store, entity);
+        }
 
         internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)
         {

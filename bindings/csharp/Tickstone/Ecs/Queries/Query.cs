@@ -69,6 +69,9 @@ namespace Tickstone
         public Query With<T>()
             where T : IEcsComponent => Narrow(World.StoreOf<T>(), TermFlags.None);
 
+        /// <inheritdoc cref="With{T}"/>
+        public Query With(ComponentType type) => Narrow(World.StoreOf(type ?? throw new ArgumentNullException(nameof(type))), TermFlags.None);
+
         /// <summary>Leaves out the entities that have a component, enabled.</summary>
         public Query Without<T>()
             where T : IEcsComponent => Narrow(World.StoreOf<T>(), TermFlags.Without);
