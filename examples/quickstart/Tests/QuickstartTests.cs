@@ -1,5 +1,6 @@
 using System;
 using System.IO;
+using System.Linq;
 using System.Reflection;
 using NUnit.Framework;
 
@@ -10,13 +11,13 @@ namespace Quickstart.Tests
         [Test]
         public void TheReadmeShowsTheWholeProgramInFiftyLines()
         {
-            const string Program = "examples/quickstart/Program.cs";
-            Assert.LessOrEqual(File.ReadAllLines(Program).Length, 50);
-            StringAssert.Contains($"```csharp\n{File.ReadAllText(Program)}```", File.ReadAllText("README.md"));
+            string[] files = Directory.GetFiles("examples/quickstart", "*.cs");
+            Assert.That(files.Sum(file => File.ReadAllLines(file).Length), Is.InRange(1, 50));
+            Array.ForEach(files, file => StringAssert.Contains($"```csharp\n{File.ReadAllText(file)}```", File.ReadAllText("README.md")));
         }
 
         [Test]
-        public void BothPlayersMoveAndTheTauntCostsHealth()
+        public void BothPlayersMoveAndTheRpcCostsHealth()
         {
             TextWriter console = Console.Out;
             using var output = new StringWriter();
@@ -30,10 +31,9 @@ namespace Quickstart.Tests
                 Console.SetOut(console);
             }
 
-            StringAssert.Contains("Player 2 says: Catch me!", output.ToString());
-            StringAssert.Contains("Health went from 100 to 90", output.ToString());
-            StringAssert.IsMatch(@"Player 1 is drawn at \(0, 0, 1\d", output.ToString());
-            StringAssert.IsMatch(@"Player 2 is drawn at \((9|1\d)\b", output.ToString());
+            
+            StringAssert.IsMatch(@"Player 1 has 100 health, and is drawn at \(0, 0, 1\d", output.ToString());
+            StringAssert.IsMatch(@"Player 2 has 90 health, and is drawn at \((9|1\d)\b", output.ToString());
         }
     }
 }

@@ -36,6 +36,8 @@ pub(super) fn test(tools: &Tools, report: &mut Report) {
         report.check(&format!("C# tests on {}", runtime.name()), || run_suites(tools, runtime));
     }
 
+    report.check("Unity package for each platform", || super::unity::compile_package(tools));
+
     const AOT: &str = "End-to-end program under Mono full AOT";
     let folder = workspace::target().join("csharp").join("unity");
     if !report.check("Bindings and generator under Roslyn 4.3", || compile_as_unity(tools, &folder)) {

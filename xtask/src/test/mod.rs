@@ -6,6 +6,7 @@ mod cpp;
 mod csharp;
 mod report;
 mod rust;
+mod unity;
 
 use std::env;
 use std::ffi::OsString;

@@ -229,7 +229,10 @@ impl UnityCompiler<'_> {
         let mut command = self.dotnet.command();
         command.args(["exec", "--roll-forward", "Major"]).arg(&self.compiler);
         command.args(["-nologo", "-noconfig", "-nostdlib", "-langversion:9.0", "-optimize", "-warnaserror"]);
-        command.arg("-nullable:enable").arg(format!("-reference:{}", self.standard.display()));
+        command.arg("-nullable:enable");
+        // The second lets code use a library that was built for the .NET Framework, as Unity's own shims do.
+        let assemblies = [self.standard.clone(), self.standard.with_file_name("mscorlib.dll")];
+        command.args(assemblies.map(|assembly| format!("-reference:{}", assembly.display())));
         command
     }
 }
