@@ -1078,7 +1078,7 @@ typedef struct TksServerDesc {
   struct TksText key;
   // Tokens must name this id.
   uint64_t server_id;
-  // The seconds since 1970, by which tokens expire. The default is the system's time.
+  // The seconds since 1970, for tests of tokens that expire. The default follows the system's clock.
   uint64_t unix_time;
   // The id of the player at this world, which makes it a host. The default is a dedicated server.
   TksClient local_player;

@@ -109,6 +109,8 @@ pub(crate) struct Frame {
     pub(crate) exact_ticks: Option<u32>,
     /// The time that no tick has used up, in ticks.
     pub(crate) fraction: f64,
+    /// The frame that is starting runs every tick that is due, whatever the cap on catching up.
+    pub(crate) is_uncapped: bool,
     pub(crate) dropped_ticks: u64,
     wanted_steps: u64,
     count: u64,
@@ -184,7 +186,7 @@ impl World {
         ensure!(
             !self.is_in_frame(),
             InvalidState,
-            "cannot {action} during a frame; run its remaining steps first"
+            "cannot {action} during a frame; wait until the frame has ended"
         );
         self.ensure_no_open_query(action)
     }
@@ -278,7 +280,9 @@ impl World {
             let time = frame.fraction + (frame.elapsed * f64::from(self.options.tick_rate)).min(1e15);
             let due = (time + TICK_TOLERANCE).floor();
             frame.fraction = time - due;
-            let count = (due as u64).min(self.options.max_catch_up.into());
+            let cap =
+                if std::mem::take(&mut frame.is_uncapped) { u32::MAX } else { self.options.max_catch_up };
+            let count = (due as u64).min(cap.into());
             frame.dropped_ticks = frame.dropped_ticks.saturating_add(due as u64 - count);
             count
         });

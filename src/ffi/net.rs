@@ -66,7 +66,7 @@ pub struct TksServerDesc {
     pub key: TksText,
     /// Tokens must name this id.
     pub server_id: u64,
-    /// The seconds since 1970, by which tokens expire. The default is the system's time.
+    /// The seconds since 1970, for tests of tokens that expire. The default follows the system's clock.
     pub unix_time: u64,
     /// The id of the player at this world, which makes it a host. The default is a dedicated server.
     pub local_player: TksClient,
@@ -205,7 +205,7 @@ pub unsafe extern "C" fn tks_server_start(world: TksWorld, desc: *const TksServe
             Some(key) => Admission::Tokens {
                 key: key.parse()?,
                 server_id: desc.server_id,
-                unix_time: unix_time(desc.unix_time)?,
+                unix_time: (desc.unix_time != 0).then(|| unix_time(desc.unix_time)).transpose()?,
             },
             None => Admission::Open,
         });

@@ -3,6 +3,8 @@
 //! The server sends its whole list whenever that changes. Each load has a serial number of its own, so an answer
 //! about an earlier load of the same level counts for nothing.
 
+use std::collections::VecDeque;
+
 use rustc_hash::FxHashMap;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -38,6 +40,8 @@ pub(super) struct Levels {
     last_serial: u64,
     /// On a client, by level and object.
     placed: FxHashMap<(u64, u64), Entity>,
+    /// The ids of the last levels that were removed while the game was loading them.
+    abandoned: VecDeque<u64>,
 }
 
 impl Levels {
@@ -87,16 +91,42 @@ impl Levels {
         events: &mut Vec<NetEvent>,
         stays: impl Fn(Entity) -> bool,
     ) -> u64 {
-        let Level { name, id, .. } = self.loaded.remove(index);
+        let Level { name, id, is_ready, .. } = self.loaded.remove(index);
+        self.destroy_members(world, id, stays);
+        self.placed.retain(|&(level, _), _| level != id);
+
+        // The game need not hear of a level that came and went between two of its frames.
+        if let Some(untold) = events
+            .iter()
+            .rposition(|event| matches!(event, NetEvent::LoadLevel { name: other } if *other == name))
+        {
+            events.remove(untold);
+        } else {
+            events.push(NetEvent::UnloadLevel { name });
+        }
+        if !is_ready {
+            self.abandoned.truncate(MAX_LEVELS - 1);
+            self.abandoned.push_front(id);
+        }
+        id
+    }
+
+    /// Returns whether the level was removed while the game was loading it, and if so destroys what that spawned.
+    pub fn drop_abandoned(&mut self, world: &mut World, name: &str) -> bool {
+        let is_abandoned = self.find(name).is_err() && self.abandoned.contains(&level_id(name));
+        if is_abandoned {
+            self.destroy_members(world, level_id(name), |_| false);
+        }
+        is_abandoned
+    }
+
+    fn destroy_members(&self, world: &mut World, id: u64, stays: impl Fn(Entity) -> bool) {
         let is_template =
             |entity, at| world.has_by_id(entity, ComponentId::PREFAB) && self.placed(at) != entity;
         let members =
             members(world, id).into_iter().filter(|&(entity, at)| !stays(entity) && !is_template(entity, at));
         let doomed: Vec<_> = members.map(|(entity, _)| entity).collect();
         world.destroy_many(&doomed);
-        self.placed.retain(|&(level, _), _| level != id);
-        events.push(NetEvent::UnloadLevel { name });
-        id
     }
 
     /// Takes a client's copies of a level's replicated objects. Each is dormant while the server does not send it.

@@ -170,7 +170,7 @@ impl Server {
         received
     }
 
-    fn follow_events(&mut self, world: &World, common: &mut Common) {
+    pub fn follow_events(&mut self, world: &World, common: &mut Common) {
         while let Some(event) = self.hub.endpoint.poll_event() {
             let event = match event {
                 ServerEvent::Requested(request) => {

@@ -193,7 +193,7 @@ impl Tracker {
             let name = &member.name;
             return Err(error!(
                 InvalidState,
-                "cannot {action}: '{name}' is formatted in the host's steps, which only servers and clients have"
+                "cannot {action}: a replicator has its own write and read functions for '{name}', which only a server or client can call"
             ));
         }
         let outcome = world.with_module(|Snapshots(tracker), world| {

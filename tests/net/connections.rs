@@ -47,7 +47,11 @@ fn a_client_with_another_schema_is_told_which_component_differs() {
 fn the_game_approves_refuses_and_kicks() {
     let key = TokenKey::generate();
     let unix_time = Duration::from_secs(1_000_000);
-    let mut options = ServerOptions::carried(Admission::Tokens { key: key.clone(), server_id: 0, unix_time });
+    let mut options = ServerOptions::carried(Admission::Tokens {
+        key: key.clone(),
+        server_id: 0,
+        unix_time: Some(unix_time),
+    });
     options.approve_joins = true;
     let mut game = Match::new(game, options);
     for (client, password) in [(1, "open sesame"), (2, "guess")] {
@@ -275,4 +279,46 @@ fn an_offline_game_can_be_restored_and_one_with_clients_cannot() {
     game.join(2, link(0, 0.0));
     assert!(game.is_in_step(0));
     assert_fails(game.server.restore(&save), ErrorKind::InvalidState, "has clients");
+}
+
+#[test]
+fn a_rejoin_that_is_approved_inside_a_frame_starts_afresh() {
+    fn approving(world: &mut World) -> Result<()> {
+        let approve = |world: &mut World| {
+            world.net_events().to_vec().into_iter().try_for_each(|event| match event {
+                NetEvent::JoinRequested { request, .. } => world.accept_client(request),
+                _ => Ok(()),
+            })
+        };
+        world.add_system(SystemDesc::new("Approve", Phase::FixedUpdate), approve).and(walking(world))
+    }
+    let mut options = open();
+    options.approve_joins = true;
+    let mut game = Match::new(approving, options);
+    game.join(1, link(0, 0.0));
+    let runner = game.server.spawn((Thing {}, steer(1.0, 0.0), Position::default())).unwrap();
+    game.run(30);
+    game.clients[0].stop_network().unwrap();
+    game.lines[0].address = Address::Peer(77);
+    game.clients[0].start_client(as_client(1)).unwrap();
+    game.run(60);
+    assert_eq!(game.server.events.last(), Some(&NetEvent::Connected { client: 1, rejoined: true }));
+    assert_eq!((game.clients[0].ending(), game.copy(0, runner).is_some()), (None, true));
+}
+
+#[test]
+fn tokens_expire_by_the_systems_clock_however_the_game_counts_time() {
+    let key = TokenKey::generate();
+    let admission = Admission::Tokens { key: key.clone(), server_id: 0, unix_time: None };
+    let mut game = Match::new(game, ServerOptions::carried(admission));
+    game.step_by(7200.0);
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap();
+    for (client, made) in [(1, now), (2, now - Duration::from_secs(3600))] {
+        let token = ConnectToken::generate(&key, &TokenOptions::new(client), made).unwrap();
+        let options = ClientOptions::carried(SERVER, Credentials::Token(token));
+        game.add(world_with(crate::support::game, 0), options, link(0, 0.0));
+    }
+    game.run_until(|game| game.clients[1].ending().is_some());
+    assert!(game.server.clients().eq([1]));
+    assert!(game.clients[1].ending().unwrap().message.contains("expired"));
 }

@@ -91,3 +91,18 @@ fn mistakes_with_levels_are_refused_with_their_cause() {
     (0..2).for_each(|_| drop(game.clients[0].spawn((Thing {}, InLevel { level: level_id("a"), object: 7 }))));
     assert_fails(game.clients[0].finish_loading("a"), ErrorKind::InvalidState, "both object 7");
 }
+
+#[test]
+fn a_level_that_goes_before_it_is_loaded_leaves_nothing() {
+    let mut game = Match::pair(game, link(0, 0.0));
+    game.server.change_level("unheard").and(game.server.change_level("slow")).unwrap();
+    game.run(10);
+    game.server.change_level("last").unwrap();
+    game.run(10);
+    let mut peers = [&mut game.server, &mut game.clients[0]];
+    for peer in &mut peers {
+        assert_eq!(level_events(peer), ["load slow", "unload slow", "load last"]);
+        load(peer, "slow");
+        assert_eq!(peer.world.stats().entities, 0);
+    }
+}

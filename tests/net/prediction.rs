@@ -325,3 +325,32 @@ fn a_host_and_an_offline_game_run_the_same_code() {
         assert!(game.copy(0, player).is_some());
     }
 }
+
+#[test]
+fn an_entity_that_loses_its_owner_stops_and_can_be_steered_by_the_game() {
+    let (mut game, player, _) = walker(walking, link(40, 0.0));
+    game.clients[0].set_input(steer(1.0, 0.0)).unwrap();
+    game.run(30);
+    game.server.remove::<Owner>(player).unwrap();
+    let left_at = x(&game.server, player);
+    game.run(30);
+    assert_eq!(x(&game.server, player), left_at);
+    game.server.set(player, steer(-1.0, 0.0)).unwrap();
+    game.run(30);
+    assert!(x(&game.server, player) < left_at - 1.0);
+}
+
+#[test]
+fn no_input_is_missed_once_a_stall_of_any_length_is_over() {
+    for stalled in [6, 9, 12, 13, 18, 24, 30, 90] {
+        let (mut game, ..) = walker(walking, link(40, 0.0));
+        game.lines[0].is_suspended = true;
+        game.run(stalled - 1);
+        game.lines[0].is_suspended = false;
+        game.clients[0].update((stalled - 1) as f64 * TICK);
+        game.run(6);
+        let missed = game.server.stats().missed_inputs;
+        game.run(120);
+        assert_eq!(game.server.stats().missed_inputs, missed, "after {stalled} ticks");
+    }
+}

@@ -10,7 +10,11 @@ use crate::harness::*;
 const TODAY: Duration = Duration::from_secs(1_800_000_000);
 
 fn secure_server(key: &TokenKey, unix_time: Duration) -> Network {
-    Network::new(ServerConfig::new(Admission::Tokens { key: key.clone(), server_id: 5, unix_time }))
+    Network::new(ServerConfig::new(Admission::Tokens {
+        key: key.clone(),
+        server_id: 5,
+        unix_time: Some(unix_time),
+    }))
 }
 
 fn token(key: &TokenKey, server_id: u64) -> ConnectToken {

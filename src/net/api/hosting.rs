@@ -22,8 +22,11 @@ impl World {
 
     /// Lets in the client of a [`NetEvent::JoinRequested`](crate::net::NetEvent). It has a minute for that.
     pub fn accept_client(&mut self, request: u64) -> Result<()> {
-        self.with_server("accept a client", |server, _, _| {
-            server.take_request(request).and_then(|request| server.accept(request))
+        self.with_server("accept a client", |server, common, world| {
+            let accepted = server.take_request(request).and_then(|request| server.accept(request));
+            // It may have replaced a connection, whose baselines the frame's snapshot must not use.
+            server.follow_events(world, common);
+            accepted
         })
     }
 

@@ -255,9 +255,13 @@ impl World {
     }
 
     /// Says that this world has loaded a level that [`NetEvent::LoadLevel`] named, and spawned its placed objects.
+    /// If the level has been removed meanwhile, those are destroyed.
     pub fn finish_loading(&mut self, level: &str) -> Result<()> {
         self.ensure_no_open_query("finish loading a level")?;
         self.with_session("finish loading a level", |Session { common, side }, world| {
+            if common.levels.drop_abandoned(world, level) {
+                return Ok(());
+            }
             let index = common.levels.find(level)?;
             match side {
                 _ if common.levels.loaded[index].is_ready => {}

@@ -224,12 +224,20 @@ impl Clock {
     }
 
     /// Where a client that stands at `from` should be after a frame of `elapsed` seconds, which ends `now`.
-    pub fn advance(&mut self, now: Duration, from: Moment, elapsed: f64) -> Option<Moment> {
+    pub fn advance(
+        &mut self,
+        now: Duration,
+        from: Moment,
+        elapsed: f64,
+        max_catch_up: u32,
+    ) -> Option<Moment> {
         let target = self.target?.plus(self.ticks(now) + SAFETY_TICKS);
         let step = elapsed * self.rate;
         let error = target.since(from) - step;
         let tolerated = -JUMP_BACK_SECONDS * self.rate - 2.0..JUMP_FORWARD_SECONDS * self.rate + 2.0;
-        if !std::mem::replace(&mut self.is_set, true) || !tolerated.contains(&error) {
+        // The input of the ticks that a stall has passed over is too late already.
+        let has_stalled = elapsed > MAX_GAP_SECONDS && step > f64::from(max_catch_up);
+        if !std::mem::replace(&mut self.is_set, true) || has_stalled || !tolerated.contains(&error) {
             self.jumps += 1;
             return Some(target);
         }

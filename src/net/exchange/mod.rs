@@ -109,6 +109,8 @@ pub(super) struct Exchange {
     loopback: Queue<Envelope>,
     bytes: Vec<u8>,
     holders: Vec<Entity>,
+    /// The owned entities that the last tick gave an input, each with the index of that input.
+    fed: Vec<(Entity, usize)>,
 }
 
 impl Exchange {
@@ -119,8 +121,8 @@ impl Exchange {
             sampler: Sampler::new(&catalogue.inputs),
             view: None,
         });
-        let (calls, counts, loopback, bytes, holders) = Default::default();
-        Self { catalogue, local, calls, counts, loopback, bytes, holders }
+        let (calls, counts, loopback, bytes, holders, fed) = Default::default();
+        Self { catalogue, local, calls, counts, loopback, bytes, holders, fed }
     }
 
     pub fn player(&self) -> Option<ClientId> {
@@ -161,7 +163,16 @@ impl Exchange {
 
     /// Gives each owned entity that holds an input its owner's value. `others` has those of the other players.
     pub fn hand_out_input<'a>(&mut self, world: &mut World, others: impl Fn(ClientId) -> Option<&'a Feed>) {
-        for input in &self.catalogue.inputs {
+        // What has lost its owner must not go on as that player left it. From then on, the game may steer it.
+        for (entity, index) in self.fed.drain(..) {
+            let input = &self.catalogue.inputs[index];
+            if !world.has_by_id(entity, ComponentId::OWNER)
+                && let Some(place) = world.find(entity, input.component)
+            {
+                world.stores[input.component].write(place, &input.shape.default, world.version);
+            }
+        }
+        for (index, input) in self.catalogue.inputs.iter().enumerate() {
             self.holders.clear();
             each_written(world, input.component, &[ComponentId::OWNER], 0, |entity, _| {
                 self.holders.push(entity)
@@ -173,6 +184,7 @@ impl Exchange {
                 else {
                     continue;
                 };
+                self.fed.push((entity, index));
                 let feed = self
                     .local
                     .as_ref()

@@ -238,9 +238,15 @@ impl Uplink {
     /// Returns whether the clock jumped.
     pub fn steer(&mut self, world: &mut World, now: Duration) -> bool {
         let jumps = self.clock.jumps;
-        let Some(to) = self.clock.advance(now, Moment::of(world), world.frame.elapsed) else { return false };
+        let Some(to) =
+            self.clock.advance(now, Moment::of(world), world.frame.elapsed, world.options.max_catch_up)
+        else {
+            return false;
+        };
         let has_jumped = self.clock.jumps != jumps;
         to.end_frame_at(world, has_jumped);
+        // A dropped tick would leave the client behind, and its next inputs late. The clock bounds the frame.
+        world.frame.is_uncapped = true;
         self.unsent = if has_jumped { 0 } else { self.unsent };
         has_jumped
     }

@@ -25,8 +25,9 @@ pub enum Admission {
         key: TokenKey,
         /// Tokens must name this id, which keeps one server's tokens from working at another.
         server_id: u64,
-        /// The time since 1970 when the server is created. Tokens expire by it.
-        unix_time: Duration,
+        /// With `None`, tokens expire by the system's clock. A test can give the time since 1970 when the server is
+        /// created, which then advances with the server's own time.
+        unix_time: Option<Duration>,
     },
 }
 

@@ -9,7 +9,7 @@ namespace Tickstone.Tests.Net
         [Test]
         public void DeltasCarryAWorldToAnother()
         {
-            Refused(ErrorKind.InvalidState, "formatted", () =>
+            Refused(ErrorKind.InvalidState, "its own write and read", () =>
             {
                 using var refused = new Snapshot();
                 refused.Capture(World);

@@ -1960,7 +1960,7 @@ namespace Tickstone.Interop
         /// </summary>
         public ulong server_id;
         /// <summary>
-        ///  The seconds since 1970, by which tokens expire. The default is the system's time.
+        ///  The seconds since 1970, for tests of tokens that expire. The default follows the system's clock.
         /// </summary>
         public ulong unix_time;
         /// <summary>

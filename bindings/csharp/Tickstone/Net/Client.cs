@@ -65,8 +65,8 @@ namespace Tickstone
         /// <summary>The connection has ended, or could not be made.</summary>
         public event Action<Disconnect>? Disconnected;
 
-        /// <summary>Where the client stands.</summary>
-        public ClientState State => (ClientState)Status.client_state;
+        /// <summary>Where the client stands. It changes together with the events.</summary>
+        public ClientState State { get; private set; } = ClientState.Connecting;
 
         /// <summary>What <see cref="Disconnected"/> was given, or null before that.</summary>
         public Disconnect? Ending { get; private set; }
@@ -76,16 +76,19 @@ namespace Tickstone
             switch (happened.kind)
             {
                 case Native.TKS_NET_EVENT_CONNECTED or Native.TKS_NET_EVENT_REJOINED:
+                    State = ClientState.Connected;
                     Connected?.Invoke();
                     break;
                 case Native.TKS_NET_EVENT_INTERRUPTED:
+                    State = ClientState.Interrupted;
                     Interrupted?.Invoke();
                     break;
                 case Native.TKS_NET_EVENT_RESUMED:
+                    State = ClientState.Connected;
                     Resumed?.Invoke();
                     break;
                 case Native.TKS_NET_EVENT_DISCONNECTED:
-                    Ending = new Disconnect(happened);
+                    (State, Ending) = (ClientState.Disconnected, new Disconnect(happened));
                     Disconnected?.Invoke(Ending);
                     break;
                 default:

@@ -46,7 +46,7 @@ namespace Tickstone
             {
                 if (!shape.Mirrored[index].ToMirror(ref copy, native.Slice(Fields[index].Offset)))
                 {
-                    throw new TickstoneException(ErrorKind.LimitReached, $"'{this}' was not sent, because its {Fields[index].Name} is longer than its [Capacity].");
+                    throw new TickstoneException(ErrorKind.LimitReached, $"'{this}' was not sent, because its {Fields[index].Name} is longer than its [Capacity], which for text counts bytes of UTF-8.");
                 }
             }
         }

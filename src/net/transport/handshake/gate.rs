@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use renetcode2::{NetcodeServer, Packet, ServerAuthentication, ServerResult, ServerSocketConfig};
 
@@ -32,6 +32,8 @@ pub struct Gate {
     netcode: Box<NetcodeServer>,
     /// In open mode the clock stands at zero for client and server alike, so real clocks need not agree.
     open: bool,
+    /// A game's own time drifts, so it would come to refuse fresh tokens or to accept old ones.
+    follows_system_clock: bool,
     /// Each challenged address, with the name that renetcode2 knows it by and the time of its request.
     challenged: HashMap<Address, (SocketAddr, Duration)>,
     tokens_seen: usize,
@@ -44,6 +46,7 @@ impl Gate {
         Self {
             netcode: netcode_server(admission),
             open: matches!(admission, Admission::Open),
+            follows_system_clock: matches!(admission, Admission::Tokens { unix_time: None, .. }),
             challenged: HashMap::new(),
             tokens_seen: 0,
             hasher: RandomState::new(),
@@ -55,7 +58,7 @@ impl Gate {
         if now <= self.now {
             return;
         }
-        if !self.open {
+        if !self.open && !self.follows_system_clock {
             self.netcode.update(now - self.now);
         }
         self.now = now;
@@ -70,6 +73,9 @@ impl Gate {
             return Err(error!(Corrupt, "the connection request is cut short"));
         };
         self.forget_open_tokens();
+        if self.follows_system_clock {
+            self.netcode.update(system_time().saturating_sub(self.netcode.current_time()));
+        }
         // renetcode2 ties an unfinished handshake's keys to its address until the token expires. A name for
         // each pair of address and token lets a client try again with a new token.
         let alias = stand_in_address(self.hasher.hash_one((from, xnonce)).into());
@@ -118,10 +124,16 @@ impl Gate {
     }
 }
 
+fn system_time() -> Duration {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
+}
+
 fn netcode_server(admission: &Admission) -> Box<NetcodeServer> {
     let (key, server_id, current_time) = match admission {
         Admission::Open => (&TokenKey::OPEN, 0, Duration::ZERO),
-        Admission::Tokens { key, server_id, unix_time } => (key, *server_id, *unix_time),
+        Admission::Tokens { key, server_id, unix_time } => {
+            (key, *server_id, unix_time.unwrap_or_else(system_time))
+        }
     };
     Box::new(NetcodeServer::new(renetcode2::ServerConfig {
         current_time,
