@@ -1,15 +1,15 @@
 //! `cargo xtask`: the one entry point for building, testing and running Tickstone.
 //!
 //! `tools` finds or installs the .NET, Mono and C++ tools; `workspace` and `csharp` build the project with
-//! them; `test` and `run` are the commands. Builds and installs print to standard error, so standard output
-//! belongs to the program that was asked for.
+//! them; `test`, `run` and `dist` are the commands. Builds and installs print to standard error, so standard
+//! output belongs to the program that was asked for.
 
 mod csharp;
+mod dist;
 mod process;
 mod run;
 mod test;
 mod tools;
-#[allow(dead_code)]
 mod unity_package;
 mod workspace;
 
@@ -25,7 +25,9 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   demo [NAME] [ARGS...]   Build and run examples/NAME (default: tracks)
-  test [PART...]          Run every check, or only these parts: lint, rust, cpp, csharp
+  test [PART...]          Run the checks, or only these parts: lint, rust, cpp, csharp, package
+  test --all              Also run the slow part, dist: build every package and use it
+  dist [OPTIONS]          Write the packages for every platform into dist/ (see dist --help)
   bench NAME [ARGS...]    Run one benchmark and write target/bench/NAME.json
   generate                Rewrite include/tickstone.h and the P/Invoke declarations
   exec COMMAND [ARGS...]  Run a command with dotnet, mono and their settings in its environment
@@ -45,6 +47,7 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
     match command.to_string_lossy().as_ref() {
         "demo" => run::demo(&Tools::new()?, rest),
         "test" => test::run(&Tools::new()?, rest),
+        "dist" => dist::run(&Tools::new()?, rest),
         "bench" => run::bench(&Tools::new()?, rest),
         "exec" => run::exec(&Tools::new()?, rest),
         "generate" => generate(),

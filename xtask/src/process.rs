@@ -1,6 +1,6 @@
 //! Running other programs, with errors that show the command.
 
-use std::io;
+use std::io::{self, Seek, Write};
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -15,6 +15,9 @@ pub(crate) trait CommandExt {
     /// Runs silently and returns standard output. The error of a failed command holds all that it printed.
     fn read(&mut self) -> Result<String>;
 
+    /// As `read`, with this text on standard input.
+    fn read_after(&mut self, input: &str) -> Result<String>;
+
     /// Runs a program that the user asked for, on our own streams, and returns its exit code.
     fn hand_over(&mut self) -> Result<ExitCode>;
 }
@@ -27,16 +30,15 @@ impl CommandExt for Command {
     }
 
     fn read(&mut self) -> Result<String> {
-        let output = self.stdin(Stdio::null()).output().with_context(|| cannot_start(self))?;
-        let printed = String::from_utf8_lossy(&output.stdout).into_owned();
-        ensure!(
-            output.status.success(),
-            "`{}` failed ({})\n{}",
-            describe(self),
-            output.status,
-            (printed + &String::from_utf8_lossy(&output.stderr)).trim()
-        );
-        Ok(printed)
+        capture(self.stdin(Stdio::null()))
+    }
+
+    fn read_after(&mut self, input: &str) -> Result<String> {
+        // A file, unlike a pipe, cannot fill up while the program waits for us to read.
+        let mut file = tempfile::tempfile().context("cannot create a temporary file")?;
+        file.write_all(input.as_bytes())?;
+        file.rewind()?;
+        capture(self.stdin(file))
     }
 
     fn hand_over(&mut self) -> Result<ExitCode> {
@@ -44,6 +46,19 @@ impl CommandExt for Command {
         let code = status.code().with_context(|| format!("`{}` was stopped ({status})", describe(self)))?;
         Ok(u8::try_from(code).map_or(ExitCode::FAILURE, ExitCode::from))
     }
+}
+
+fn capture(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| cannot_start(command))?;
+    let printed = String::from_utf8_lossy(&output.stdout).into_owned();
+    ensure!(
+        output.status.success(),
+        "`{}` failed ({})\n{}",
+        describe(command),
+        output.status,
+        (printed + &String::from_utf8_lossy(&output.stderr)).trim()
+    );
+    Ok(printed)
 }
 
 fn cannot_start(command: &Command) -> String {

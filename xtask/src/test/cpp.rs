@@ -19,7 +19,7 @@ pub(super) fn lint(tools: &Tools, report: &mut Report) {
         cppcheck.current_dir(workspace::root());
         cppcheck.args(["--quiet", "--error-exitcode=1", "--std=c++17", "--library=googletest"]);
         cppcheck.args(["--enable=warning,performance,portability", "--inline-suppr", "-j", &cores()]);
-        cppcheck.args(["-I", "include", "tests/cpp"]).run()
+        cppcheck.args(["-I", "include", "tests/cpp", "packaging/consumers"]).run()
     });
 }
 

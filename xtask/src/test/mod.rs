@@ -2,8 +2,12 @@
 //!
 //! Each language's file holds its checks. They get their tools from `Tools` and write only build output.
 
+mod consumers;
 mod cpp;
 mod csharp;
+mod dist;
+mod emulation;
+mod package;
 mod report;
 mod rust;
 mod unity;
@@ -19,18 +23,31 @@ use crate::tools::Tools;
 
 type Part = fn(&Tools, &mut Report);
 
-const PARTS: [(&str, Part); 4] =
-    [("lint", lint), ("rust", rust::test), ("cpp", cpp::test), ("csharp", csharp::test)];
+const PARTS: &[(&str, Part)] = &[
+    ("lint", lint),
+    ("rust", rust::test),
+    ("cpp", cpp::test),
+    ("csharp", csharp::test),
+    ("package", package::test),
+    (SLOW_PART, dist::test),
+];
+
+/// It runs only when it is named, or with `--all`.
+const SLOW_PART: &str = "dist";
+const ALL: &str = "--all";
 
 pub(crate) fn run(tools: &Tools, chosen: &[OsString]) -> Result<ExitCode> {
-    if let Some(unknown) = chosen.iter().find(|name| PARTS.iter().all(|(part, _)| name != part)) {
-        let names = PARTS.map(|(name, _)| name).join(", ");
-        bail!("there is no part `{}`; the parts are {names}", unknown.display());
+    if let Some(unknown) =
+        chosen.iter().find(|&name| name != ALL && PARTS.iter().all(|(part, _)| name != part))
+    {
+        let names = PARTS.iter().map(|(name, _)| *name).collect::<Vec<_>>().join(", ");
+        bail!("there is no part `{}`; the parts are {names}, and {ALL} runs them all", unknown.display());
     }
     let under_ci = env::var("CI").is_ok_and(|value| !matches!(value.as_str(), "" | "0" | "false"));
     let mut report = Report::new(under_ci);
-    for (name, part) in PARTS {
-        if chosen.is_empty() || chosen.iter().any(|choice| choice == name) {
+    for &(name, part) in PARTS {
+        let by_default = chosen.is_empty() && name != SLOW_PART;
+        if by_default || chosen.iter().any(|choice| choice == name || choice == ALL) {
             part(tools, &mut report);
         }
     }
@@ -42,4 +59,5 @@ fn lint(tools: &Tools, report: &mut Report) {
     rust::lint(report);
     cpp::lint(tools, report);
     csharp::lint(tools, report);
+    package::lint(tools, report);
 }

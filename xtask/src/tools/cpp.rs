@@ -1,13 +1,13 @@
-//! CMake, GoogleTest and Cppcheck. The C++ compiler is taken as given, since Rust needs one to link.
+//! CMake, GoogleTest, Cppcheck and pkg-config. The C++ compiler is taken as given, since Rust links with one.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::Result;
 
+use super::Found;
 use super::cache::Cache;
-use super::packages::{self, Source};
-use super::{Found, version_in};
+use super::packages::{self, Source, program_since};
 use crate::process::CommandExt;
 use crate::workspace;
 
@@ -76,9 +76,9 @@ pub(super) fn cppcheck(cache: &Cache) -> Found<PathBuf> {
     })
 }
 
-fn program_since(name: &str, oldest: (u32, u32), environment: Option<&Path>) -> Option<PathBuf> {
-    packages::programs(name, environment).into_iter().find(|program| {
-        let printed = Command::new(program).arg("--version").read().unwrap_or_default();
-        version_in(&printed).is_some_and(|version| version >= oldest)
+pub(super) fn pkg_config(cache: &Cache) -> Found<PathBuf> {
+    let sources = [Source::Apt("pkg-config"), Source::Brew("pkgconf"), Source::Conda("pkg-config")];
+    packages::provide(cache, "pkg-config", &sources, |environment| {
+        packages::program("pkg-config", environment)
     })
 }

@@ -175,10 +175,9 @@ impl References {
             }
             Self::Nuget(folder) => {
                 let download = |folder: &Path| dotnet.download(folder, TOOLSET, UNITY_ROSLYN).map(drop);
-                let toolset =
-                    cache.get_or_fill(&format!("roslyn-{UNITY_ROSLYN}"), download).map_err(|error| {
-                        Missing { tool: "Roslyn 4.3 from NuGet", attempts: vec![format!("{error:#}")] }
-                    })?;
+                let toolset = cache
+                    .get_or_fill(&format!("roslyn-{UNITY_ROSLYN}"), download)
+                    .map_err(|error| Missing::after("Roslyn 4.3 from NuGet", &error))?;
                 // The folder under tasks/ is named after a framework, which differs between releases.
                 let tasks =
                     workspace::entries(&package_folder(&toolset, TOOLSET, UNITY_ROSLYN).join("tasks"));

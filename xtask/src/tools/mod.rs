@@ -6,9 +6,12 @@
 
 mod cache;
 mod cpp;
+mod cross;
 mod dotnet;
+mod emulators;
 mod mono;
 mod packages;
+mod rust;
 
 use std::cell::OnceCell;
 use std::path::PathBuf;
@@ -18,8 +21,11 @@ use anyhow::Result;
 
 use self::cache::Cache;
 pub(crate) use self::cpp::Cmake;
+pub(crate) use self::cross::{Llvm, Zig, android_linker};
 pub(crate) use self::dotnet::{Dotnet, Nunit, References, UnityCompiler};
+pub(crate) use self::emulators::{Qemu, Wine};
 pub(crate) use self::mono::Mono;
+pub(crate) use self::rust::Rust;
 
 /// A tool is absent and could not be installed. Outside CI, the checks that need it are skipped.
 #[derive(Clone, Debug)]
@@ -37,6 +43,12 @@ impl fmt::Display for Missing {
     }
 }
 
+impl Missing {
+    fn after(tool: &'static str, error: &anyhow::Error) -> Self {
+        Self { tool, attempts: vec![format!("{error:#}")] }
+    }
+}
+
 impl error::Error for Missing {}
 
 type Found<T> = Result<T, Missing>;
@@ -47,6 +59,8 @@ pub(crate) struct Tools {
     references: OnceCell<Found<References>>,
     mono: OnceCell<Found<Mono>>,
     nunit: OnceCell<Nunit>,
+    llvm: OnceCell<Found<Llvm>>,
+    zig: OnceCell<Found<Zig>>,
 }
 
 impl Tools {
@@ -57,6 +71,8 @@ impl Tools {
             references: OnceCell::new(),
             mono: OnceCell::new(),
             nunit: OnceCell::new(),
+            llvm: OnceCell::new(),
+            zig: OnceCell::new(),
         })
     }
 
@@ -93,6 +109,43 @@ impl Tools {
 
     pub(crate) fn cppcheck(&self) -> Result<PathBuf> {
         Ok(cpp::cppcheck(&self.cache)?)
+    }
+
+    pub(crate) fn pkg_config(&self) -> Result<PathBuf> {
+        Ok(cpp::pkg_config(&self.cache)?)
+    }
+
+    pub(crate) fn actionlint(&self) -> Result<PathBuf> {
+        use packages::Source::{Brew, Conda, Winget};
+        let sources = [Conda("actionlint"), Brew("actionlint"), Winget("rhysd.actionlint")];
+        let look = |environment: Option<&_>| packages::program_since("actionlint", (1, 7), environment);
+        Ok(packages::provide(&self.cache, "actionlint 1.7 or newer", &sources, look)?)
+    }
+
+    /// A Rust that can compile for a target.
+    pub(crate) fn rust(&self, target: &str) -> Result<Rust> {
+        Ok(Rust::find(&self.cache, target)?)
+    }
+
+    pub(crate) fn zig(&self) -> Result<&Zig> {
+        remembered(&self.zig, || Zig::find(&self.cache))
+    }
+
+    pub(crate) fn llvm(&self) -> Result<&Llvm> {
+        remembered(&self.llvm, || Llvm::find(&self.cache))
+    }
+
+    /// MinGW-w64's C compiler, which links for Windows.
+    pub(crate) fn mingw(&self) -> Result<PathBuf> {
+        Ok(cross::mingw(&self.cache)?)
+    }
+
+    pub(crate) fn qemu(&self) -> Result<Qemu> {
+        Ok(Qemu::find(&self.cache)?)
+    }
+
+    pub(crate) fn wine(&self) -> Result<Wine> {
+        Wine::find(&self.cache, &self.mingw()?)
     }
 }
 

@@ -7,7 +7,7 @@ use std::{env, fs};
 use anyhow::{Context, Result};
 
 use super::cache::{Cache, variable};
-use super::{Found, Missing};
+use super::{Found, Missing, version_in};
 use crate::process::CommandExt;
 use crate::workspace;
 
@@ -99,6 +99,19 @@ pub(super) fn programs(name: &str, environment: Option<&Path>) -> Vec<PathBuf> {
     };
     let file = format!("{name}{}", env::consts::EXE_SUFFIX);
     folders.iter().map(|folder| folder.join(&file)).filter(|path| path.is_file()).collect()
+}
+
+/// The first copy of a program.
+pub(super) fn program(name: &str, environment: Option<&Path>) -> Option<PathBuf> {
+    programs(name, environment).into_iter().next()
+}
+
+/// The first copy of a program whose `--version` is new enough.
+pub(super) fn program_since(name: &str, oldest: (u32, u32), environment: Option<&Path>) -> Option<PathBuf> {
+    programs(name, environment).into_iter().find(|program| {
+        let printed = Command::new(program).arg("--version").read().unwrap_or_default();
+        version_in(&printed).is_some_and(|version| version >= oldest)
+    })
 }
 
 /// Installs a conda-forge package into an environment of its own. `None` means that there is no conda.
