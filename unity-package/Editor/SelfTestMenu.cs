@@ -46,6 +46,7 @@ namespace Tickstone.EditorTools
                 (PlayerSettings.Android.targetArchitectures, PlayerSettings.Android.forceInternetPermission) = (processors, hadInternet);
                 PlayerSettings.SetScriptingBackend(platform, backend);
                 AssetDatabase.DeleteAsset(scene);
+                AssetDatabase.SaveAssets();
             }
         }
 

@@ -15,7 +15,7 @@ namespace Tickstone.Engine
     {
         private readonly OpenQuery open;
 #if ENABLE_UNITY_COLLECTIONS_CHECKS
-        private readonly List<AtomicSafetyHandle> safeties = new List<AtomicSafetyHandle>();
+        private readonly Dictionary<IntPtr, AtomicSafetyHandle> safeties = new Dictionary<IntPtr, AtomicSafetyHandle>();
 #endif
         private JobHandle jobs;
 
@@ -44,7 +44,11 @@ namespace Tickstone.Engine
         {
             jobs.Complete();
 #if ENABLE_UNITY_COLLECTIONS_CHECKS
-            safeties.ForEach(safety => AtomicSafetyHandle.EnforceAllBufferJobsHaveCompletedAndRelease(safety));
+            foreach (AtomicSafetyHandle safety in safeties.Values)
+            {
+                AtomicSafetyHandle.EnforceAllBufferJobsHaveCompletedAndRelease(safety);
+            }
+
             safeties.Clear();
 #endif
             open.Dispose();
@@ -58,8 +62,13 @@ namespace Tickstone.Engine
             {
                 NativeArray<T> array = NativeArrayUnsafeUtility.ConvertExistingDataToNativeArray<T>(first, values.Length, Allocator.None);
 #if ENABLE_UNITY_COLLECTIONS_CHECKS
-                safeties.Add(AtomicSafetyHandle.Create());
-                NativeArrayUnsafeUtility.SetAtomicSafetyHandle(ref array, safeties[safeties.Count - 1]);
+                // One for each column, so that Unity sees a race between two jobs that use it.
+                if (!safeties.TryGetValue((IntPtr)first, out AtomicSafetyHandle safety))
+                {
+                    safeties[(IntPtr)first] = safety = AtomicSafetyHandle.Create();
+                }
+
+                NativeArrayUnsafeUtility.SetAtomicSafetyHandle(ref array, safety);
 #endif
                 return array;
             }

@@ -9,7 +9,7 @@ namespace Tickstone.Engine
     [AddComponentMenu("Tickstone/Self-Test Screen")]
     public sealed class SelfTestScreen : MonoBehaviour
     {
-#if ENABLE_IL2CPP
+#if ENABLE_IL2CPP && !UNITY_EDITOR
         private const string Backend = "IL2CPP";
 #else
         private const string Backend = "Mono";

@@ -1,8 +1,10 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
 using Tickstone.Hosting;
 using UnityEngine;
+using UnityEngine.SceneManagement;
 
 namespace Tickstone.Engine
 {
@@ -48,6 +50,7 @@ namespace Tickstone.Engine
         [Range(0, 50)]
         public int LossPercent;
 
+        private readonly List<Scene> openScenes = new List<Scene>();
         private Action[]? steps;
         private ViewSet? views;
         private SharedLevels? levels;
@@ -83,14 +86,11 @@ namespace Tickstone.Engine
 
             isStartWanted = false;
             Session = new Session(Options());
-            (views, levels, simulatedLink, lastTime) = (new ViewSet(), new SharedLevels(name => new SceneLevel(name, gameObject.scene, views!)), default, Time.realtimeSinceStartupAsDouble);
+            (views, levels, simulatedLink, lastTime) = (new ViewSet(), new SharedLevels(name => new SceneLevel(name, openScenes, views!)), default, Time.realtimeSinceStartupAsDouble);
             try
             {
                 ViewPrefabs.FindAll(prefab => prefab != null).ForEach(prefab => views.AddPrefab(prefab.Type, () => GameObjectView.Of(prefab, gameObject.scene)));
-                if (SceneLevel.HasPlacedObjects(gameObject.scene))
-                {
-                    Session.Server?.AddLevel(gameObject.scene.name is { Length: > 0 } scene ? scene : SceneLevel.Untitled);
-                }
+                openScenes.Clear();
 
                 foreach (NetPeer peer in Session.Peers)
                 {
@@ -125,7 +125,7 @@ namespace Tickstone.Engine
 
         internal void Tick()
         {
-            steps ??= new Action[] { StartIfWanted, FollowSliders, RunWorlds, () => levels?.Update(), () => views?.Update(World!) };
+            steps ??= new Action[] { StartIfWanted, AdoptScenes, FollowSliders, RunWorlds, () => levels?.Update(), () => views?.Update(World!) };
             isTicking = true;
             foreach (Action step in steps)
             {
@@ -135,7 +135,8 @@ namespace Tickstone.Engine
             isTicking = false;
             if (isStopWanted)
             {
-                StopGame();
+                isStopWanted = false;
+                Stop();
             }
         }
 
@@ -176,6 +177,24 @@ namespace Tickstone.Engine
             }
         }
 
+        /// <summary>In the game's first frame, since a scene does not count as loaded while its objects wake.</summary>
+        private void AdoptScenes()
+        {
+            if (Session == null || openScenes.Count > 0)
+            {
+                return;
+            }
+
+            openScenes.AddRange(Enumerable.Range(0, SceneManager.sceneCount).Select(SceneManager.GetSceneAt));
+
+            // A runner under DontDestroyOnLoad has left its scene.
+            Scene home = openScenes.Contains(gameObject.scene) ? gameObject.scene : SceneManager.GetActiveScene();
+            if (SceneLevel.HasPlacedObjects(home))
+            {
+                Session.Server?.AddLevel(SceneLevel.NameOf(home));
+            }
+        }
+
         private void FollowSliders()
         {
             if (Session != null && simulatedLink != (LatencyMilliseconds, JitterMilliseconds, LossPercent))
@@ -190,6 +209,9 @@ namespace Tickstone.Engine
         {
             double elapsed = Time.realtimeSinceStartupAsDouble - lastTime;
             lastTime += elapsed;
+            
+            // A pause or a breakpoint stops local clients too, which must not count as their silence.
+            elapsed = Application.isEditor && Session?.Server != null ? Math.Min(elapsed, 0.25) : elapsed;
             Session?.Update(Session.Server is { Port: 0 } ? Time.deltaTime : Math.Max(elapsed, 0));
         }
 

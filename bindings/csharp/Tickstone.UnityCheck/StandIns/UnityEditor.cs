@@ -73,6 +73,7 @@ namespace UnityEditor
     {
         public static extern string GenerateUniqueAssetPath(string path);
         public static extern bool DeleteAsset(string path);
+        public static extern void SaveAssets();
     }
 
     public class EditorUserBuildSettings
@@ -110,12 +111,15 @@ namespace UnityEditor
 
 namespace UnityEditor.Build
 {
+    public interface IOrderedCallback { int callbackOrder { get; } }
+    public interface IPreprocessBuildWithReport : IOrderedCallback { void OnPreprocessBuild(Reporting.BuildReport report); }
     public struct NamedBuildTarget { public static extern NamedBuildTarget FromBuildTargetGroup(BuildTargetGroup buildTargetGroup); }
 }
 
 namespace UnityEditor.Build.Reporting
 {
-    public sealed class BuildReport : UnityEngine.Object { }
+    public sealed class BuildReport : UnityEngine.Object { public extern BuildSummary summary { get; } }
+    public struct BuildSummary { public extern BuildTarget platform { get; } }
 }
 
 namespace UnityEditor.SceneManagement

@@ -75,6 +75,7 @@ namespace UnityEngine
     public class Animator : Behaviour
     {
         public extern bool isInitialized { get; }
+        public extern RuntimeAnimatorController runtimeAnimatorController { get; set; }
         public extern AnimatorControllerParameter[] parameters { get; }
         public static extern int StringToHash(string name);
         public extern bool IsParameterControlledByCurve(int id);
@@ -86,6 +87,8 @@ namespace UnityEngine
         public extern void SetBool(int id, bool value);
         public extern void SetTrigger(int id);
     }
+
+    public class RuntimeAnimatorController : Object { }
 
     public class AnimatorControllerParameter
     {
@@ -141,6 +144,7 @@ namespace UnityEngine
     public class Debug
     {
         public static extern ILogger unityLogger { get; }
+        public static extern void LogWarning(object message);
         public static extern void LogWarning(object message, Object context);
         public static extern void LogException(Exception exception, Object context);
     }
@@ -203,6 +207,7 @@ namespace UnityEngine
     public enum RuntimeInitializeLoadType { SubsystemRegistration }
 
     public sealed class AddComponentMenu : Attribute { public extern AddComponentMenu(string menuName); }
+    public class DefaultExecutionOrder : Attribute { public extern DefaultExecutionOrder(int order); }
     public sealed class DisallowMultipleComponent : Attribute { }
     public sealed class RequireComponent : Attribute { public extern RequireComponent(Type requiredComponent); }
     public class RuntimeInitializeOnLoadMethodAttribute : Attribute { public extern RuntimeInitializeOnLoadMethodAttribute(RuntimeInitializeLoadType loadType); }
@@ -248,12 +253,14 @@ namespace UnityEngine.SceneManagement
         public extern string name { get; set; }
         public extern string path { get; }
         public extern bool isLoaded { get; }
+        public extern bool IsValid();
         public extern GameObject[] GetRootGameObjects();
     }
 
     public class SceneManager
     {
         public static extern int sceneCount { get; }
+        public static extern Scene GetActiveScene();
         public static extern Scene GetSceneAt(int index);
         public static extern AsyncOperation LoadSceneAsync(string sceneName, LoadSceneMode mode);
         public static extern AsyncOperation UnloadSceneAsync(Scene scene);

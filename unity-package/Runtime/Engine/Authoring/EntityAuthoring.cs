@@ -1,25 +1,29 @@
 #nullable enable
+using System.Linq;
 using UnityEngine;
 
 namespace Tickstone.Engine
 {
     /// <summary>Makes a scene's object a placed entity, or a prefab something to spawn. The object is then that entity's view.</summary>
-    [AddComponentMenu("Tickstone/Entity Authoring"), DisallowMultipleComponent]
+    [AddComponentMenu("Tickstone/Entity Authoring"), DisallowMultipleComponent, DefaultExecutionOrder(-32000)]
     public sealed class EntityAuthoring : MonoBehaviour
     {
         /// <summary>The name of the entity's replicator or, for one that is not replicated, of a component. A scene's object may have none.</summary>
         [TypeName, Tooltip("The entity's replicator. For an entity that is not replicated, any component.")]
         public string TypeName = "";
 
-        /// <summary>For a scene's object, an id that is unique in the scene. Zero derives one from its path and position.</summary>
-        [Tooltip("Only for a scene's object that scripts rename or move as the scene loads: an id that is unique in the scene.")]
-        public uint PlacedId;
+        // Where it was when it woke, before any other script could move it. Unity keeps these over a reload of the scripts.
+        private string path = "";
+        private Vector3 localPosition, position;
+        private Quaternion rotation;
 
         /// <summary>Whether it is a pooled view, which is no part of its scene's level.</summary>
         internal bool IsCopy { get; set; }
 
-        /// <summary>Kept from the first game in its scene, since moving it back may not restore every bit of its position.</summary>
-        internal ulong? DerivedId { get; set; }
+        /// <summary>False for a prefab, a pooled view, and an object that is inactive in its scene's file.</summary>
+        internal bool IsPlaced => !string.IsNullOrEmpty(path) && !GetComponentsInParent<EntityAuthoring>(true).Any(above => above.IsCopy);
+
+        internal (string Path, Vector3 LocalPosition, Vector3 Position, Quaternion Rotation) Placement => (path, localPosition, position, rotation);
 
         internal ComponentType Type => TypeName.Length > 0
             ? ComponentType.Named(TypeName)
@@ -46,6 +50,8 @@ namespace Tickstone.Engine
             }
         }
 
+        private static string PathOf(Transform transform) => transform.parent == null ? transform.name : $"{PathOf(transform.parent)}/{transform.name}";
+
         private static void AddParts(Transform holder, World world, Entity entity)
         {
             foreach (ComponentAuthoring part in holder.GetComponents<ComponentAuthoring>())
@@ -60,6 +66,12 @@ namespace Tickstone.Engine
                     AddParts(holder.GetChild(index), world, entity);
                 }
             }
+        }
+
+        private void Awake()
+        {
+            (path, localPosition, position, rotation) = (IsCopy ? "" : PathOf(transform), transform.localPosition, transform.position, transform.rotation);
+            EntityLink.Of(gameObject);
         }
     }
 }

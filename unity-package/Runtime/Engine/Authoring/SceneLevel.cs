@@ -7,22 +7,19 @@ using UnityEngine.SceneManagement;
 
 namespace Tickstone.Engine
 {
-    /// <summary>A scene as a level. It is loaded beside the runner's own scene, which can be a level too but is never unloaded.</summary>
+    /// <summary>A scene as a level. One that was open before the game is used as it is, and never unloaded. Others are loaded beside those.</summary>
     internal sealed class SceneLevel : ILevel
     {
-        /// <summary>The level's name for a runner's scene that has never been saved.</summary>
-        public const string Untitled = "Untitled";
-
         private readonly string name;
         private readonly ViewSet views;
         private readonly Scene scene;
         private readonly AsyncOperation? loading;
-        private List<(EntityAuthoring Authoring, InLevel Id, Vector3 Position, Quaternion Rotation)>? placed;
+        private List<(EntityAuthoring Authoring, InLevel Id)>? placed;
 
-        public SceneLevel(string name, Scene home, ViewSet views)
+        public SceneLevel(string name, List<Scene> open, ViewSet views)
         {
-            (this.name, this.views, scene) = (name, views, home);
-            if (name != (string.IsNullOrEmpty(home.name) ? Untitled : home.name) && name != home.path)
+            (this.name, this.views, scene) = (name, views, open.Find(each => each.isLoaded && (name == NameOf(each) || name == each.path)));
+            if (!scene.IsValid())
             {
                 loading = Application.CanStreamedLevelBeLoaded(name) ? SceneManager.LoadSceneAsync(name, LoadSceneMode.Additive)
                     : throw new TickstoneException(ErrorKind.NotFound, $"The server has asked for the scene '{name}', which is not in this build's list of scenes.");
@@ -32,31 +29,24 @@ namespace Tickstone.Engine
 
         public bool IsReady => loading?.isDone != false;
 
-        public static bool HasPlacedObjects(Scene scene) => PlacedIn(scene).Any();
+        public static string NameOf(Scene scene) => string.IsNullOrEmpty(scene.name) ? "Untitled" : scene.name;
+
+        public static bool HasPlacedObjects(Scene scene) => PlacedIn(scene).Length > 0;
 
         public void Populate(World world)
         {
-            foreach ((EntityAuthoring authoring, InLevel id, Vector3 position, Quaternion rotation) in placed ?? TakeObjects())
+            foreach ((EntityAuthoring authoring, InLevel id) in placed ?? TakeObjects())
             {
                 if (authoring != null)
                 {
-                    world.Add(authoring.Spawn(world, position, rotation), id);
+                    world.Add(authoring.Spawn(world, authoring.Placement.Position, authoring.Placement.Rotation), id);
                 }
             }
         }
 
         public void Dispose()
         {
-            foreach ((EntityAuthoring authoring, InLevel id, Vector3 position, Quaternion rotation) in placed ?? Enumerable.Empty<(EntityAuthoring, InLevel, Vector3, Quaternion)>())
-            {
-                views.RemovePlaced(id);
-                if (loading == null && authoring != null)
-                {
-                    // The runner's own scene stays, and must be as it was placed when it is next a level.
-                    authoring.transform.SetPositionAndRotation(position, rotation);
-                }
-            }
-
+            placed?.ForEach(each => views.RemovePlaced(each.Id));
             if (loading != null)
             {
                 // For a load that has finished, this is called at once.
@@ -64,12 +54,8 @@ namespace Tickstone.Engine
             }
         }
 
-        /// <summary>Those that are inactive in the scene's file are left out. Those that an earlier game hid have a link.</summary>
-        private static IEnumerable<EntityAuthoring> PlacedIn(Scene scene) => !scene.isLoaded ? Enumerable.Empty<EntityAuthoring>() : scene.GetRootGameObjects()
-            .SelectMany(root => root.GetComponentsInChildren<EntityAuthoring>(includeInactive: true))
-            .Where(found => (found.gameObject.activeInHierarchy || found.TryGetComponent(out EntityLink _)) && !found.GetComponentsInParent<EntityAuthoring>(true).Any(above => above.IsCopy));
-
-        private static string PathOf(Transform transform) => transform.parent == null ? transform.name : $"{PathOf(transform.parent)}/{transform.name}";
+        private static EntityAuthoring[] PlacedIn(Scene scene) => (scene.isLoaded ? scene.GetRootGameObjects() : Enumerable.Empty<GameObject>())
+            .SelectMany(root => root.GetComponentsInChildren<EntityAuthoring>(includeInactive: true)).Where(found => found.IsPlaced).ToArray();
 
         private void Unload()
         {
@@ -79,18 +65,21 @@ namespace Tickstone.Engine
             }
         }
 
-        /// <summary>Notes where each object was placed, before any world moves it.</summary>
-        private List<(EntityAuthoring, InLevel, Vector3, Quaternion)> TakeObjects()
+        private List<(EntityAuthoring, InLevel)> TakeObjects()
         {
             var ids = new PlacedIds();
-            placed = new List<(EntityAuthoring, InLevel, Vector3, Quaternion)>();
-            foreach (EntityAuthoring authoring in PlacedIn(scene).ToArray())
+            placed = new List<(EntityAuthoring, InLevel)>();
+            foreach (EntityAuthoring authoring in PlacedIn(scene))
             {
-                Transform transform = authoring.transform;
-                authoring.DerivedId ??= ids.Next(PathOf(transform), transform.localPosition.ToTickstone());
-                var id = new InLevel(name, authoring.PlacedId != 0 ? authoring.PlacedId : authoring.DerivedId.Value);
+                // Each follows its own entity, and must not be moved or hidden with another.
+                if (authoring.GetComponentsInParent<EntityAuthoring>(true).Length > 1)
+                {
+                    authoring.transform.SetParent(null, worldPositionStays: true);
+                }
+
+                var id = new InLevel(name, ids.Next(authoring.Placement.Path, authoring.Placement.LocalPosition.ToTickstone()));
                 views.AddPlaced(id, new GameObjectView(authoring.gameObject));
-                placed.Add((authoring, id, transform.position, transform.rotation));
+                placed.Add((authoring, id));
             }
 
             return placed;

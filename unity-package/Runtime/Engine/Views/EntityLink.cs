@@ -7,7 +7,7 @@ namespace Tickstone.Engine
     [AddComponentMenu(""), DisallowMultipleComponent]
     public sealed class EntityLink : MonoBehaviour
     {
-        /// <summary>The world of the entity, or null while the view is in its pool.</summary>
+        /// <summary>The world of the entity. It is null while the view is in its pool, and for a scene's object until its level has loaded.</summary>
         public World? World { get; internal set; }
 
         /// <summary>The entity. In OnDisable it may be gone already.</summary>
@@ -23,5 +23,7 @@ namespace Tickstone.Engine
             value = default;
             return World is { IsDisposed: false } world && world.TryGet(Entity, out value);
         }
+
+        internal static EntityLink Of(GameObject view) => view.TryGetComponent(out EntityLink link) ? link : view.AddComponent<EntityLink>();
     }
 }

@@ -14,7 +14,7 @@ namespace Tickstone.Engine
         {
             gameObject.SetActive(false);
             transform = gameObject.transform;
-            Link = gameObject.TryGetComponent(out EntityLink link) ? link : gameObject.AddComponent<EntityLink>();
+            Link = EntityLink.Of(gameObject);
         }
 
         public EntityLink Link { get; }

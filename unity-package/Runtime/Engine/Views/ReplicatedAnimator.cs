@@ -17,6 +17,7 @@ namespace Tickstone.Engine
         private Animator animator = null!;
         private EntityLink link = null!;
         private AnimatorMirror? mirror;
+        private RuntimeAnimatorController? controller;
         private (int Hash, AnimatorKind Kind)[] parameters = null!;
         private Action<int, double> set = null!;
         private Func<int, double> get = null!;
@@ -47,7 +48,11 @@ namespace Tickstone.Engine
                 return;
             }
 
-            mirror ??= CreateMirror();
+            if (mirror == null || controller != animator.runtimeAnimatorController)
+            {
+                (mirror, controller) = (CreateMirror(), animator.runtimeAnimatorController);
+            }
+
             if (CopiesServerAnimator && link.World!.IsAuthority)
             {
                 mirror.Capture(ref state, get);
