@@ -2,6 +2,7 @@
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Read, Write};
+use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
@@ -51,7 +52,7 @@ struct Order {
     #[arg(long, value_name = "ID", default_value_t = 0)]
     server_id: u64,
     /// Where the client should connect
-    #[arg(long, value_name = "HOST:PORT")]
+    #[arg(long, value_name = "HOST:PORT", value_parser = host_and_port)]
     address: Option<String>,
     /// How long the token can be used to connect
     #[arg(long, value_name = "SECONDS", default_value_t = 60)]
@@ -73,6 +74,19 @@ pub fn run(arguments: Arguments) -> Result<String> {
             Some(text) if !token.exists() => describe(&text.parse()?),
             _ => describe(&parse_file(&token)?),
         },
+    }
+}
+
+/// Checks only the form, since the name need not resolve where the token is made.
+fn host_and_port(address: &str) -> Result<String, &'static str> {
+    let is_name =
+        |host: &str| !host.is_empty() && !host.contains(|c: char| c.is_whitespace() || ":/[]".contains(c));
+    let port = address.parse::<SocketAddr>().map(|numeric| numeric.port()).ok().or_else(|| {
+        address.rsplit_once(':').filter(|(host, _)| is_name(host)).and_then(|(_, port)| port.parse().ok())
+    });
+    match port {
+        Some(1..) => Ok(address.into()),
+        _ => Err("give a host and a port from 1 to 65535, such as localhost:7777 or [::1]:7777"),
     }
 }
 

@@ -7,6 +7,7 @@ fn a_key_makes_a_token_that_can_be_described() {
     let here = folder("token");
     tickstone(&here, "token key server.key").unwrap();
     let token = tickstone(&here, "token new --key server.key --client 42 --address localhost:7777").unwrap();
+    tickstone(&here, "token new --key server.key --client 42 --address [::1]:7777").unwrap();
     fs::write(here.join("player.token"), &token).unwrap();
     for argument in [token.as_str(), "player.token"] {
         let info = tickstone(&here, &format!("token info {argument}")).unwrap();
@@ -46,6 +47,11 @@ fn mistakes_are_named() {
         ("token new --client 1 --key absent", "cannot read absent"),
         ("token new --client 0 --key key", "the client id is 0"),
         ("token new --client 1 --key key --lifetime 0", "the lifetime is 0"),
+        ("token new --client 1 --key key --address localhost", "give a host and a port"),
+        ("token new --client 1 --key key --address localhost:0", "give a host and a port"),
+        ("token new --client 1 --key key --address localhost:70000", "give a host and a port"),
+        ("token new --client 1 --key key --address :7777", "give a host and a port"),
+        ("token new --client 1 --key key --address ::1", "give a host and a port"),
         ("token info key", "key: this is not a token"),
     ] {
         let complaint = tickstone(&here, arguments).unwrap_err();
