@@ -133,6 +133,12 @@
 // Each entity holds a growable list of values instead of one.
 #define TKS_COMPONENT_BUFFER 1
 
+// The host keeps its values in its own section of a save. Saves and hashes hold only which entities have it.
+#define TKS_COMPONENT_HOST_SAVED 2
+
+// The host keeps entity references for it, and calls `tks_take_copies` after one is instantiated.
+#define TKS_COMPONENT_HOST_REFERENCES 4
+
 // One byte: zero is false.
 #define TKS_KIND_BOOL 1
 
@@ -222,8 +228,9 @@
 // In a system's function, names the buffer that plays when the system has finished.
 #define TKS_SYSTEM_COMMANDS 1
 
-// Spawns an entity; `entity` is zero. The n-th spawn of a buffer has the placeholder n, which later commands of
-// that buffer can use as an entity, also in the fields of their values.
+// Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
+// also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
+// `entity`, counting up from any 32-bit number.
 #define TKS_OP_SPAWN 1
 
 // Like `TKS_OP_SPAWN`; the value is the `TksEntity` to copy.
@@ -329,6 +336,9 @@
 
 // Clamps, cuts or resets values that no longer fit their fields, instead of refusing the save.
 #define TKS_RESTORE_ALLOW_LOSS 2
+
+// The caller carries over the values of components that have gained or lost `TKS_COMPONENT_HOST_SAVED`.
+#define TKS_RESTORE_HOST_CONVERTS 4
 
 // The timer fires again after each interval, until it is cancelled.
 #define TKS_TIMER_LOOPING 1
@@ -655,6 +665,14 @@ typedef struct TksValue {
 
 // An entity: a generation in the high half and an index in the low half. Zero is null.
 typedef uint64_t TksEntity;
+
+// One entity of a copied tree. The tree's entries start at `tree_start`, and are sorted by `original`.
+typedef struct TksCopied {
+  TksEntity original;
+  TksEntity copy;
+  size_t tree_start;
+  size_t tree_size;
+} TksCopied;
 
 // What a query asks of one component. Without flags, it reads a component that must be there.
 typedef struct TksTerm {
@@ -1447,6 +1465,13 @@ TksStatus tks_spawn_many(TksWorld world,
 // Adds several components as `tks_add` does, moving the entity at most once.
 TksStatus tks_add_all(TksWorld world, TksEntity entity, const struct TksValue *values, size_t value_count);
 
+// Takes the trees that were instantiated since the last call and hold a component with
+// `TKS_COMPONENT_HOST_REFERENCES`, so that the host can point its own references to the copies. They last until
+// the next call that changes the world, or the next take.
+TksStatus tks_take_copies(TksWorld world,
+                          const struct TksCopied **copies,
+                          size_t *count);
+
 // Fills `instances` with copies of `prefab` and its descendants, without `TKS_PREFAB`. References between the
 // copied entities point to the copies.
 TksStatus tks_instantiate(TksWorld world, TksEntity prefab, TksEntity *instances, size_t count);
@@ -1682,6 +1707,16 @@ TksStatus tks_world_save(TksWorld world,
 
 // Checks a save's version, length and checksum, and points `host` at the caller's own bytes inside it.
 TksStatus tks_save_host_section(const void *save, size_t size, const void **host, size_t *host_size);
+
+// Fails as `tks_world_restore` would, and changes nothing. `values` receives what the library saved of components
+// that have since gained `TKS_COMPONENT_HOST_SAVED`, as the tree that docs/saves.md describes. It lasts until the
+// world's next check or `tks_world_trim`.
+TksStatus tks_world_check_restore(TksWorld world,
+                                  const void *save,
+                                  size_t size,
+                                  uint32_t flags,
+                                  const void **values,
+                                  size_t *values_size);
 
 // Replaces the world's state with a save's, or fails and leaves it as it was. Register the components first.
 // Observers see every old value removed and every new one added. Not during a frame.

@@ -15,8 +15,8 @@ const ALIGN: usize = 8;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[repr(u16)]
 pub(crate) enum Op {
-    /// The entity is null, and the next placeholder stands for the new one. The world's own deferred
-    /// spawns name the entity that they reserved.
+    /// The entity is the placeholder that stands for the new one, or null for the next in turn. The first spawn of a
+    /// stream may start from any number. The world's own deferred spawns name the entity that they reserved.
     Spawn = 1,
     /// Like `Spawn`; the payload is the entity to copy.
     Instantiate = 2,
@@ -104,6 +104,7 @@ type Register = fn(&mut World) -> Result<ComponentId>;
 #[derive(Default)]
 pub struct Commands {
     pub(super) stream: Vec<u8>,
+    /// The last placeholder. It counts on after a clear, so that those of earlier recordings name nothing.
     spawns: u32,
     /// The commands that name a Rust type, whose id only the world knows.
     typed: Vec<(usize, Register)>,
@@ -124,7 +125,7 @@ impl Commands {
     pub fn clear(&mut self) {
         self.stream.clear();
         self.typed.clear();
-        self.spawns = 0;
+        self.spawns = if self.spawns > u32::MAX / 2 { 0 } else { self.spawns };
     }
 
     /// Spawns an entity with a tuple of components.
@@ -194,18 +195,19 @@ impl Commands {
             component.0
         );
         ensure!(u32::try_from(payload.len()).is_ok(), LimitReached, "a command holds at most 4 GiB");
+        ensure!(!op.spawns() || entity.is_null(), InvalidArgument, "the entity of a spawn must be zero");
         ensure!(op != Op::Restart, InvalidArgument, "only a stream can restart its placeholders");
         Ok(self.push(op, entity, component, payload))
     }
 
     #[inline]
-    fn push(&mut self, op: Op, entity: Entity, component: ComponentId, payload: &[u8]) -> Entity {
-        Command { op, entity, component, payload }.write(&mut self.stream);
-        if !op.spawns() {
-            return entity;
+    fn push(&mut self, op: Op, mut entity: Entity, component: ComponentId, payload: &[u8]) -> Entity {
+        if op.spawns() && entity.is_null() {
+            self.spawns += 1;
+            entity = Entity::new(self.spawns, 0);
         }
-        self.spawns += 1;
-        Entity::new(self.spawns, 0)
+        Command { op, entity, component, payload }.write(&mut self.stream);
+        entity
     }
 
     /// Fills in the ids of Rust types.

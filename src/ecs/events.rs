@@ -78,10 +78,15 @@ impl Events {
 
     /// Empties the list, and gives back most of the memory of a burst that is over.
     fn reset(&mut self) {
-        const KEPT: usize = 1024;
-        let needed = self.events.len().max(KEPT);
+        self.shrink();
         self.events.clear();
         self.values.clear();
+    }
+
+    /// Gives back most of the memory, if the events fill little of it.
+    fn shrink(&mut self) {
+        const KEPT: usize = 1024;
+        let needed = self.events.len().max(KEPT);
         if self.events.capacity() > needed * 8 {
             self.events.shrink_to(needed * 2);
             self.values.shrink_to(needed * 2 * self.value_size.div_ceil(size_of::<u64>()));
@@ -123,6 +128,11 @@ impl Queue {
         bytemuck::cast_slice_mut(values)[start..start + value.len()].copy_from_slice(value);
     }
 
+    /// What the last read returned stays, since the reader may still point into it.
+    pub(super) fn trim(&mut self) {
+        self.waiting.shrink();
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         self.waiting.heap_bytes() + self.taken.heap_bytes()
     }
@@ -153,6 +163,7 @@ impl World {
         let index = self.queue_index(observer)?;
         let queue = &mut self.stores[observer.component()].observers[index];
         queue.taken.reset();
+        queue.waiting.shrink();
         std::mem::swap(&mut queue.waiting, &mut queue.taken);
         Ok(&queue.taken)
     }

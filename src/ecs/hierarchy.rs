@@ -35,6 +35,11 @@ fn some(index: u32) -> Option<u32> {
     (index != NONE).then_some(index)
 }
 
+/// A zeroed rotation, which is what a host's `new` or `{}` gives, stands for none.
+fn or_identity(rotation: Quat) -> Quat {
+    if rotation == bytemuck::Zeroable::zeroed() { Quat::IDENTITY } else { rotation }
+}
+
 impl Hierarchy {
     #[inline]
     fn of(&self, index: u32) -> Links {
@@ -139,8 +144,10 @@ impl World {
         Ok(())
     }
 
-    /// Follows a new [`Parent`] or prefab mark: relinks the entity, and marks all that descends from a prefab.
-    pub(super) fn update_family(&mut self, entity: Entity) -> Result<()> {
+    /// Follows a new [`Parent`], or with `is_marked` a new prefab mark: relinks the entity, marks all that descends
+    /// from a prefab, and unmarks what has left one.
+    pub(super) fn update_family(&mut self, entity: Entity, is_marked: bool) -> Result<()> {
+        let was_in_prefab = self.is_in_prefab(entity);
         let parent = self.read::<Entity>(entity, ComponentId::PARENT);
         if let Some(parent) =
             parent.filter(|parent| self.hierarchy.parent(entity.index()) != Some(parent.index()))
@@ -148,18 +155,40 @@ impl World {
             self.hierarchy.unlink(entity.index());
             self.hierarchy.link(entity.index(), parent.index());
         }
-        if [Some(entity), parent]
-            .into_iter()
-            .flatten()
-            .any(|entity| self.has_by_id(entity, ComponentId::PREFAB))
-        {
-            let mut tree = Vec::new();
-            self.hierarchy.collect_tree(entity.index(), &mut tree);
-            for member in tree {
-                self.mark_as_prefab(self.slots.entity_at(member))?;
-            }
+        if is_marked || self.is_in_prefab(entity) {
+            self.for_tree(entity, Self::mark_as_prefab)
+        } else if was_in_prefab {
+            self.unmark_tree(entity)
+        } else {
+            Ok(())
         }
-        Ok(())
+    }
+
+    /// Follows the removal of an entity's [`Parent`].
+    pub(super) fn leave_family(&mut self, entity: Entity) -> Result<()> {
+        let was_in_prefab = self.is_in_prefab(entity);
+        self.hierarchy.unlink(entity.index());
+        if was_in_prefab { self.unmark_tree(entity) } else { Ok(()) }
+    }
+
+    fn is_in_prefab(&self, entity: Entity) -> bool {
+        let parent = self.hierarchy.parent(entity.index());
+        parent.is_some_and(|parent| self.has_by_id(self.slots.entity_at(parent), ComponentId::PREFAB))
+    }
+
+    fn for_tree(&mut self, root: Entity, change: fn(&mut Self, Entity) -> Result<()>) -> Result<()> {
+        let mut tree = std::mem::take(&mut self.hierarchy.order);
+        self.hierarchy.collect_tree(root.index(), &mut tree);
+        let outcome = tree.drain(..).try_for_each(|index| change(self, self.slots.entity_at(index)));
+        self.hierarchy.order = tree;
+        outcome
+    }
+
+    pub(super) fn unmark_tree(&mut self, root: Entity) -> Result<()> {
+        self.for_tree(root, |world, member| match world.find(member, ComponentId::PREFAB) {
+            Some(place) => world.remove_column(member, ComponentId::PREFAB, place),
+            None => Ok(()),
+        })
     }
 
     fn mark_as_prefab(&mut self, entity: Entity) -> Result<()> {
@@ -176,12 +205,10 @@ impl World {
     /// Hides an entity and its descendants from queries, as prefabs are hidden, or shows them again.
     pub(crate) fn set_dormant(&mut self, root: Entity, dormant: bool) -> Result<()> {
         if dormant {
-            return self.add_bytes(root, ComponentId::PREFAB, &[]);
+            self.add_bytes(root, ComponentId::PREFAB, &[])
+        } else {
+            self.remove_by_id(root, ComponentId::PREFAB)
         }
-        let mut tree = Vec::new();
-        self.hierarchy.collect_tree(root.index(), &mut tree);
-        tree.into_iter()
-            .try_for_each(|index| self.remove_by_id(self.slots.entity_at(index), ComponentId::PREFAB))
     }
 
     pub(super) fn destroy_tree(&mut self, root: Entity) {
@@ -209,9 +236,10 @@ impl World {
             let local_position = self.read::<Vec3>(entity, ComponentId::LOCAL_POSITION).filter(|_| is_child);
             let local_rotation = self.read::<Quat>(entity, ComponentId::LOCAL_ROTATION).filter(|_| is_child);
             let position = local_position.map(|local| parent_position + parent_rotation * local);
-            let rotation = local_rotation.map(|local| parent_rotation * local);
+            let rotation = local_rotation.map(|local| parent_rotation * or_identity(local));
             let position = self.settle(entity, ComponentId::POSITION, position).unwrap_or(parent_position);
-            let rotation = self.settle(entity, ComponentId::ROTATION, rotation).unwrap_or(parent_rotation);
+            let rotation =
+                self.settle(entity, ComponentId::ROTATION, rotation).map_or(parent_rotation, or_identity);
             stack.extend(self.hierarchy.children(index).map(|child| (child, position, rotation)));
         }
         self.hierarchy.poses = stack;

@@ -14,7 +14,7 @@ pub(crate) mod frame;
 mod hierarchy;
 pub(crate) mod module;
 mod playback;
-mod prefab;
+pub(crate) mod prefab;
 pub(crate) mod query;
 pub(crate) mod random;
 pub(crate) mod save;

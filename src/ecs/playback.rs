@@ -1,5 +1,7 @@
 //! Playing commands on a world.
 
+use std::ops::Range;
+
 use super::commands::{Command, Op};
 use super::storage::Slot;
 use super::structure::Value;
@@ -24,6 +26,8 @@ pub(crate) struct Playback {
     peak: usize,
     /// The entity of each placeholder of the stream being played; null if its spawn failed.
     spawned: Vec<Entity>,
+    /// The placeholder of the first of those, from 0.
+    first_placeholder: usize,
     scratch: Vec<u8>,
     pub(super) dropped: u64,
     last_failure: Option<Error>,
@@ -52,7 +56,8 @@ impl Playback {
 
     #[inline]
     fn resolve(&self, entity: Entity) -> Entity {
-        entity.placeholder().map_or(entity, |index| self.spawned.get(index).copied().unwrap_or_default())
+        let spawned = |index: usize| self.spawned.get(index.wrapping_sub(self.first_placeholder));
+        entity.placeholder().map_or(entity, |index| spawned(index).copied().unwrap_or_default())
     }
 }
 
@@ -96,7 +101,7 @@ impl World {
     }
 
     fn check_stream(&self, mut stream: &[u8]) -> Result<()> {
-        let (mut number, mut spawns) = (0, 0);
+        let (mut number, mut spawns) = (0, 0..0);
         while !stream.is_empty() {
             number += 1;
             Command::read(&mut stream)
@@ -110,21 +115,30 @@ impl World {
     fn check_command(
         &self,
         Command { op, entity, component, payload }: Command<'_>,
-        spawns: &mut usize,
+        spawns: &mut Range<usize>,
     ) -> Result<()> {
         ensure!(
-            entity.placeholder().is_none_or(|index| index < *spawns),
+            op.spawns() || entity.placeholder().is_none_or(|index| spawns.contains(&index)),
             InvalidArgument,
-            "{entity} was not spawned earlier in this buffer; placeholders do not carry over between buffers"
+            "{entity} was not spawned earlier in this buffer; a placeholder is good only in its own buffer, until \
+             that is played or cleared"
         );
         match op {
             Op::Spawn | Op::Instantiate => {
                 let size = if op == Op::Spawn { 0 } else { size_of::<Entity>() };
-                ensure!(entity.is_null(), InvalidArgument, "the entity of a spawn must be zero");
+                if let (0, Some(first)) = (spawns.end, entity.placeholder()) {
+                    *spawns = first..first;
+                }
+                ensure!(
+                    entity.is_null() || entity.placeholder() == Some(spawns.end),
+                    InvalidArgument,
+                    "the entity of a spawn must be zero or the next placeholder"
+                );
+                ensure!(spawns.end < u32::MAX as usize, LimitReached, "the placeholders have run out");
                 ensure!(payload.len() == size, InvalidArgument, "its payload must have {size} bytes");
-                *spawns += 1;
+                spawns.end += 1;
             }
-            Op::Restart => *spawns = 0,
+            Op::Restart => *spawns = 0..0,
             Op::Destroy => {}
             Op::Add | Op::Set | Op::Send => self.stores.get(component)?.check_value(payload.len())?,
             Op::Remove => drop(self.stores.get(component)?),
@@ -174,11 +188,14 @@ impl World {
 
     fn run_spawn(&mut self, command: Command<'_>, rest: &mut &[u8]) -> Result<()> {
         let (mut entity, mut name) = (command.entity, command.entity);
-        if entity.is_null() {
+        if entity.generation() == 0 {
+            if self.playback.spawned.is_empty() {
+                self.playback.first_placeholder = entity.placeholder().unwrap_or(0);
+            }
             self.playback.spawned.push(Entity::NULL);
             self.slots.ensure_room(1)?;
             entity = self.slots.reserve();
-            name = Entity::new(self.playback.spawned.len() as u32, 0);
+            name = Entity::new((self.playback.first_placeholder + self.playback.spawned.len()) as u32, 0);
         } else if !self.is_alive(entity) {
             return Ok(());
         }
@@ -189,7 +206,7 @@ impl World {
             self.run_first_adds(entity, name, rest);
         }
         if let Some(index) = name.placeholder() {
-            self.playback.spawned[index] = entity;
+            self.playback.spawned[index - self.playback.first_placeholder] = entity;
         }
         Ok(())
     }

@@ -9,6 +9,49 @@ use crate::Result;
 use crate::error::ensure;
 use crate::schema::Storage;
 
+/// One entity of a copied tree, for a host that keeps references of its own.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(crate) struct Copied {
+    pub(crate) original: Entity,
+    pub(crate) copy: Entity,
+    /// Where its tree starts in the log. A tree's entries are sorted by original.
+    pub(crate) tree_start: usize,
+    pub(crate) tree_size: usize,
+}
+
+/// The copies of components with references in the host, since it last asked.
+#[derive(Default)]
+pub(super) struct CopyLog {
+    entries: Vec<Copied>,
+    /// Whether the host has seen the entries.
+    is_taken: bool,
+}
+
+impl CopyLog {
+    fn forget_taken(&mut self) {
+        if std::mem::take(&mut self.is_taken) {
+            self.entries.clear();
+        }
+    }
+
+    fn add_tree(&mut self, pairs: impl ExactSizeIterator<Item = (Entity, Entity)>) {
+        self.forget_taken();
+        let (tree_start, tree_size) = (self.entries.len(), pairs.len());
+        self.entries.extend(pairs.map(|(original, copy)| Copied { original, copy, tree_start, tree_size }));
+        self.entries[tree_start..].sort_unstable_by_key(|entry| entry.original);
+    }
+
+    pub(super) fn trim(&mut self) {
+        self.forget_taken();
+        self.entries.shrink_to(Copying::KEPT_DESCENDANTS);
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.entries.capacity() * size_of::<Copied>()
+    }
+}
+
 /// The memory that copying reuses.
 #[derive(Default)]
 pub(super) struct Copying {
@@ -53,6 +96,13 @@ impl World {
         instances.fill_with(|| self.slots.reserve());
         self.make_copies(plan, instances);
         Ok(())
+    }
+
+    /// The trees that were copied since the last call, and that hold a component with references in the host.
+    pub(crate) fn take_copies(&mut self) -> &[Copied] {
+        self.copy_log.forget_taken();
+        self.copy_log.is_taken = true;
+        &self.copy_log.entries
     }
 
     /// Makes entities that have no row yet into copies of `prefab`.
@@ -120,6 +170,7 @@ impl World {
         let member_of =
             |entity| if entity == originals[0].0 { Some(0) } else { members.get(&entity).copied() };
 
+        let mut is_logged = false;
         for (member, &(original, table)) in originals.iter().enumerate() {
             let copies = copies_of(member);
             let first = self.tables.place(&mut self.stores, &mut self.slots, table, copies);
@@ -133,6 +184,7 @@ impl World {
                     continue;
                 };
                 let (store, disabled) = (&self.stores[component], place.is_disabled());
+                is_logged |= store.desc.host_references;
                 value.clear();
                 value.extend_from_slice(store.value(place));
                 let mut refers_inside = false;
@@ -162,6 +214,11 @@ impl World {
                     self.hierarchy.link(copy.index(), parent.index());
                 }
             }
+        }
+        for instance in 0..if is_logged { count } else { 0 } {
+            let members = originals.iter().enumerate();
+            self.copy_log
+                .add_tree(members.map(|(member, &(original, _))| (original, copies_of(member)[instance])));
         }
         descendants.clear();
         descendants.shrink_to(Copying::KEPT_DESCENDANTS);

@@ -4,7 +4,7 @@
 //! records a command.
 
 use super::commands::Op;
-use super::storage::{Slot, Store, TableId, Tables};
+use super::storage::{Place, Slot, Store, TableId, Tables};
 use super::world::SPARSE_GROUPS;
 use super::{ComponentId, Entity, EventKind, World};
 use crate::Result;
@@ -288,7 +288,7 @@ impl World {
         if from != table {
             self.tables.relocate(&mut self.stores, &mut self.slots, entity, table);
         }
-        let mut changes_family = false;
+        let (mut has_parent, mut is_marked) = (false, false);
         for (index, &(component, value)) in values.iter().enumerate() {
             let (store, slot) = (&mut self.stores[component], self.slots.of(entity));
             let is_new_row;
@@ -308,9 +308,10 @@ impl World {
                 store.write(place, value, self.version);
                 store.set_enabled(entity, place, true, self.version);
             }
-            changes_family |= component == ComponentId::PARENT || component == ComponentId::PREFAB;
+            has_parent |= component == ComponentId::PARENT;
+            is_marked |= component == ComponentId::PREFAB;
         }
-        if changes_family { self.update_family(entity) } else { Ok(()) }
+        if has_parent || is_marked { self.update_family(entity, is_marked) } else { Ok(()) }
     }
 
     /// Removes a component by id, enabled or not. It is no error if the entity lacks it.
@@ -334,6 +335,8 @@ impl World {
         if self.is_deferring() {
             self.playback.defer(Op::Remove, entity, component, &[]);
             return Ok(());
+        } else if component == ComponentId::PREFAB {
+            return self.unmark_tree(entity);
         }
         let store = &mut self.stores[component];
         let Some(place) = store.find(entity, slot) else { return Ok(()) };
@@ -344,13 +347,26 @@ impl World {
             store.detach(entity, place);
             place.set_state(false, false);
         } else {
-            let table = self.tables.without(&mut self.stores, slot.table, component)?;
-            self.stores[component].detach(entity, place);
-            self.tables.relocate(&mut self.stores, &mut self.slots, entity, table);
+            self.remove_column(entity, component, place)?;
             if component == ComponentId::PARENT {
-                self.hierarchy.unlink(entity.index());
+                self.leave_family(entity)?;
             }
         }
+        Ok(())
+    }
+
+    /// Moves an entity to the table that lacks the component, whose value is at `place`.
+    #[inline]
+    pub(super) fn remove_column(
+        &mut self,
+        entity: Entity,
+        component: ComponentId,
+        place: Place,
+    ) -> Result<()> {
+        let from = self.slots.of(entity).table;
+        let table = self.tables.without(&mut self.stores, from, component)?;
+        self.stores[component].detach(entity, place);
+        self.tables.relocate(&mut self.stores, &mut self.slots, entity, table);
         Ok(())
     }
 
@@ -370,13 +386,7 @@ impl World {
 
 impl Store {
     #[inline]
-    pub(super) fn set_enabled(
-        &mut self,
-        entity: Entity,
-        place: super::storage::Place,
-        enabled: bool,
-        version: u64,
-    ) {
+    pub(super) fn set_enabled(&mut self, entity: Entity, place: Place, enabled: bool, version: u64) {
         if place.is_enabled() != enabled {
             place.set_state(enabled, !enabled);
             place.stamp(version);

@@ -11,7 +11,7 @@ use super::frame::Frame;
 use super::hierarchy::Hierarchy;
 use super::module::{Module, Modules};
 use super::playback::Playback;
-use super::prefab::Copying;
+use super::prefab::{CopyLog, Copying};
 use super::query::Queries;
 use super::storage::{Slot, Slots, Store, Tables};
 use super::system::{Jobs, Role, Schedule, Workers};
@@ -178,6 +178,7 @@ pub struct World {
     pub(super) queries: Queries,
     pub(crate) playback: Playback,
     pub(super) copying: Copying,
+    pub(super) copy_log: CopyLog,
     pub(super) schedule: Schedule,
     pub(crate) role: Role,
     pub(super) workers: Workers,
@@ -218,6 +219,7 @@ impl World {
             queries: Queries::default(),
             playback: Playback::default(),
             copying: Copying::default(),
+            copy_log: CopyLog::default(),
             schedule: Schedule::default(),
             role: Role::default(),
             workers: Workers::new(options.threads),
@@ -346,7 +348,11 @@ impl World {
             entities: self.slots.alive() as u64,
             tables: self.tables.count() as u64,
             queries: self.queries.count() as u64,
-            memory_bytes: (values + rest + self.playback.heap_bytes() + self.queries.heap_bytes()) as u64,
+            memory_bytes: (values
+                + rest
+                + self.playback.heap_bytes()
+                + self.copy_log.heap_bytes()
+                + self.queries.heap_bytes()) as u64,
             dropped_commands: self.playback.dropped,
             dropped_ticks: self.frame.dropped_ticks,
         }
@@ -366,6 +372,7 @@ impl World {
         self.stores.iter_mut().filter(|store| store.is_sparse()).for_each(|store| store.trim_members(now));
         self.stores.iter_mut().for_each(|store| store.trim_pools(now));
         self.playback.trim(now);
+        self.copy_log.trim();
     }
 
     pub(super) fn check_references(&mut self) -> Result<()> {

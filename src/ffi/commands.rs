@@ -18,8 +18,9 @@ pub type TksCommands = u64;
 /// In a system's function, names the buffer that plays when the system has finished.
 pub const TKS_SYSTEM_COMMANDS: u64 = 1;
 
-/// Spawns an entity; `entity` is zero. The n-th spawn of a buffer has the placeholder n, which later commands of
-/// that buffer can use as an entity, also in the fields of their values.
+/// Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
+/// also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
+/// `entity`, counting up from any 32-bit number.
 pub const TKS_OP_SPAWN: u32 = 1;
 /// Like `TKS_OP_SPAWN`; the value is the `TksEntity` to copy.
 pub const TKS_OP_INSTANTIATE: u32 = 2;

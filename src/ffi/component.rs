@@ -98,6 +98,10 @@ pub const TKS_STORAGE_SINGLETON: u32 = 4;
 
 /// Each entity holds a growable list of values instead of one.
 pub const TKS_COMPONENT_BUFFER: u32 = 1;
+/// The host keeps its values in its own section of a save. Saves and hashes hold only which entities have it.
+pub const TKS_COMPONENT_HOST_SAVED: u32 = 2;
+/// The host keeps entity references for it, and calls `tks_take_copies` after one is instantiated.
+pub const TKS_COMPONENT_HOST_REFERENCES: u32 = 4;
 
 /// One byte: zero is false.
 pub const TKS_KIND_BOOL: u32 = 1;
@@ -291,7 +295,11 @@ pub(super) unsafe fn read_component(desc: *const TksComponentDesc) -> Result<Com
     let desc = unsafe { args::desc("desc", desc) }?;
     let name = unsafe { desc.name.read("desc.name") }?;
     let read = || {
-        check_flags("flags", desc.flags, TKS_COMPONENT_BUFFER)?;
+        check_flags(
+            "flags",
+            desc.flags,
+            TKS_COMPONENT_BUFFER | TKS_COMPONENT_HOST_SAVED | TKS_COMPONENT_HOST_REFERENCES,
+        )?;
         let size = desc.value_size as usize;
         let align = or_default(
             desc.value_align as usize,
@@ -306,6 +314,8 @@ pub(super) unsafe fn read_component(desc: *const TksComponentDesc) -> Result<Com
             storage => return Err(error!(InvalidArgument, "{storage} is no TKS_STORAGE_ value")),
         });
         component.buffer = desc.flags & TKS_COMPONENT_BUFFER != 0;
+        component.host_saved = desc.flags & TKS_COMPONENT_HOST_SAVED != 0;
+        component.host_references = desc.flags & TKS_COMPONENT_HOST_REFERENCES != 0;
         component.fields =
             unsafe { FieldReader { room: MAX_FIELDS }.fields(desc.fields, desc.field_count, 0) }?;
         component.former_names = unsafe { texts("former_names", desc.former_names, desc.former_name_count) }?;

@@ -6,8 +6,10 @@ use std::ffi::c_void;
 use super::args::{copy_out, out, slice, slice_mut};
 use super::component::TksComponent;
 use super::status::TksStatus;
+use super::view::same_layout;
 use super::world::{TksWorld, with_world};
 use crate::Result;
+use crate::ecs::prefab::Copied;
 use crate::ecs::structure::Value;
 use crate::ecs::{ComponentId, Entity, World};
 
@@ -112,6 +114,34 @@ pub unsafe extern "C" fn tks_add_all(
 ) -> TksStatus {
     let add = |world: &mut World, values: &[Value<'_>]| world.add_values(Entity::from_bits(entity), values);
     with_world(world, |world| unsafe { with_values(world, values, value_count, add) })
+}
+
+/// One entity of a copied tree. The tree's entries start at `tree_start`, and are sorted by `original`.
+#[repr(C)]
+pub struct TksCopied {
+    pub original: TksEntity,
+    pub copy: TksEntity,
+    pub tree_start: usize,
+    pub tree_size: usize,
+}
+same_layout!(TksCopied = Copied: original, copy, tree_start, tree_size);
+
+/// Takes the trees that were instantiated since the last call and hold a component with
+/// `TKS_COMPONENT_HOST_REFERENCES`, so that the host can point its own references to the copies. They last until
+/// the next call that changes the world, or the next take.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tks_take_copies(
+    world: TksWorld,
+    copies: *mut *const TksCopied,
+    count: *mut usize,
+) -> TksStatus {
+    with_world(world, |world| {
+        let (copies, count) = unsafe { (out("copies", copies)?, out("count", count)?) };
+        let taken = world.take_copies();
+        copies.write(taken.as_ptr().cast());
+        count.write(taken.len());
+        Ok(())
+    })
 }
 
 /// Fills `instances` with copies of `prefab` and its descendants, without `TKS_PREFAB`. References between the

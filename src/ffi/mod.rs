@@ -28,6 +28,7 @@ mod system;
 mod view;
 
 mod save;
+mod save_tree;
 mod timer;
 
 mod token;

@@ -5,20 +5,38 @@ use std::ffi::c_void;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::args::{TksText, check_flags, optional_out, out, slice};
+use super::save_tree::write_value;
 use super::status::{TksStatus, guard};
 use super::world::{TksWorld, with_world};
+use crate::Result;
 use crate::ecs::{RestoreOptions, host_section};
 
 /// Leaves out the components and sections that this world does not have, instead of refusing the save.
 pub const TKS_RESTORE_IGNORE_UNKNOWN: u32 = 1;
 /// Clamps, cuts or resets values that no longer fit their fields, instead of refusing the save.
 pub const TKS_RESTORE_ALLOW_LOSS: u32 = 2;
+/// The caller carries over the values of components that have gained or lost `TKS_COMPONENT_HOST_SAVED`.
+pub const TKS_RESTORE_HOST_CONVERTS: u32 = 4;
+
+fn read_options(flags: u32) -> Result<RestoreOptions> {
+    check_flags(
+        "flags",
+        flags,
+        TKS_RESTORE_IGNORE_UNKNOWN | TKS_RESTORE_ALLOW_LOSS | TKS_RESTORE_HOST_CONVERTS,
+    )?;
+    Ok(RestoreOptions {
+        ignore_unknown: flags & TKS_RESTORE_IGNORE_UNKNOWN != 0,
+        allow_loss: flags & TKS_RESTORE_ALLOW_LOSS != 0,
+        host_converts: flags & TKS_RESTORE_HOST_CONVERTS != 0,
+    })
+}
 
 /// What the last save and the last restore of a world point into.
 #[derive(Default)]
 pub(super) struct Saves {
     bytes: Vec<u8>,
     notes: String,
+    values: Vec<u8>,
 }
 
 /// Saves the tick, the seed, the entities and the timers. The bytes at `save` last until the world's next save or
@@ -62,6 +80,31 @@ pub unsafe extern "C" fn tks_save_host_section(
     })
 }
 
+/// Fails as `tks_world_restore` would, and changes nothing. `values` receives what the library saved of components
+/// that have since gained `TKS_COMPONENT_HOST_SAVED`, as the tree that docs/saves.md describes. It lasts until the
+/// world's next check or `tks_world_trim`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn tks_world_check_restore(
+    world: TksWorld,
+    save: *const c_void,
+    size: usize,
+    flags: u32,
+    values: *mut *const c_void,
+    values_size: *mut usize,
+) -> TksStatus {
+    with_world(world, |world| {
+        let (values, values_size) = unsafe { (out("values", values)?, out("values_size", values_size)?) };
+        let (save, mut tree) = (unsafe { slice("save", save.cast::<u8>(), size) }?, Vec::new());
+        world.check_restore(save, &read_options(flags)?, |name, fields, entity, packed| {
+            write_value(name, fields, entity, packed, &mut tree)
+        })?;
+        world.saves.values = tree;
+        values.write(world.saves.values.as_ptr().cast());
+        values_size.write(world.saves.values.len());
+        Ok(())
+    })
+}
+
 /// Replaces the world's state with a save's, or fails and leaves it as it was. Register the components first.
 /// Observers see every old value removed and every new one added. Not during a frame.
 ///
@@ -76,11 +119,7 @@ pub unsafe extern "C" fn tks_world_restore(
     notes: *mut TksText,
 ) -> TksStatus {
     with_world(world, |world| {
-        check_flags("flags", flags, TKS_RESTORE_IGNORE_UNKNOWN | TKS_RESTORE_ALLOW_LOSS)?;
-        let options = RestoreOptions {
-            ignore_unknown: flags & TKS_RESTORE_IGNORE_UNKNOWN != 0,
-            allow_loss: flags & TKS_RESTORE_ALLOW_LOSS != 0,
-        };
+        let options = read_options(flags)?;
         let report = world.restore_with(unsafe { slice("save", save.cast::<u8>(), size) }?, &options)?;
         world.saves.notes = report.notes.join("\n");
         unsafe { optional_out(notes) }.write(TksText::new(&world.saves.notes));
@@ -138,7 +177,7 @@ mod tests {
             assert_eq!(slice("host", host.cast::<u8>(), host_size).unwrap(), b"mine");
             assert_eq!(tks_tick(world), TKS_OK);
             assert_eq!(tks_world_restore(world, save, size - 1, 0, null_mut()), TKS_ERROR_CORRUPT);
-            assert_eq!(tks_world_restore(world, save, size, 4, null_mut()), TKS_ERROR_INVALID_ARGUMENT);
+            assert_eq!(tks_world_restore(world, save, size, 8, null_mut()), TKS_ERROR_INVALID_ARGUMENT);
             assert_ne!(hash_of(world), saved);
             assert_eq!(tks_world_restore(world, save, size, 0, null_mut()), TKS_OK);
             assert_eq!(hash_of(world), saved);

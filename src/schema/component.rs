@@ -49,6 +49,10 @@ pub struct ComponentDesc {
     pub default: Vec<u8>,
     /// Names that it had in older saves.
     pub former_names: Vec<String>,
+    /// Whether the host saves and hashes its values, so that the library only records which entities have it.
+    pub(crate) host_saved: bool,
+    /// Whether the host keeps entity references for it, and so needs to hear of copies.
+    pub(crate) host_references: bool,
 }
 
 impl ComponentDesc {
@@ -63,6 +67,8 @@ impl ComponentDesc {
             fields: Vec::new(),
             default: Vec::new(),
             former_names: Vec::new(),
+            host_saved: false,
+            host_references: false,
         }
     }
 
@@ -96,6 +102,11 @@ impl ComponentDesc {
     pub fn formerly(mut self, name: impl Into<String>) -> Self {
         self.former_names.push(name.into());
         self
+    }
+
+    /// The fields that saves and hashes hold, unless they are transient.
+    pub(crate) fn saved_fields(&self) -> &[Field] {
+        if self.host_saved { &[] } else { &self.fields }
     }
 
     /// Checks the description and fills in what it left to the defaults.
@@ -135,6 +146,11 @@ impl ComponentDesc {
             ensure!(size > 0, InvalidArgument, "the elements of a buffer cannot be empty");
             ensure!(storage != Storage::Shared, InvalidArgument, "a buffer cannot have Shared storage");
         }
+        ensure!(
+            !self.host_saved || !self.buffer && storage != Storage::Shared,
+            InvalidArgument,
+            "the host cannot save a buffer or a Shared component"
+        );
         validate_fields(&self.fields, size, 0)
     }
 }

@@ -1,5 +1,6 @@
 //! Command buffers.
 
+use tickstone::ErrorKind;
 use tickstone::ecs::{Commands, Entity};
 
 use crate::support::*;
@@ -84,4 +85,23 @@ fn changes_made_during_a_query_skip_no_entity_and_repeat_none() {
     let mut newcomers = 0;
     world.each::<&Health>(|health| newcomers += usize::from(health.value == -1)).unwrap();
     assert_eq!(newcomers, 250);
+}
+
+#[test]
+fn a_placeholder_of_an_earlier_recording_names_nothing() {
+    let mut world = new_world();
+    let mut commands = Commands::new();
+    let old = commands.spawn(());
+    world.play(&mut commands).unwrap();
+
+    let hunter = commands.spawn((Target { entity: old },));
+    commands.spawn((Target { entity: hunter },));
+    let &[hunter, second] = world.play(&mut commands).unwrap() else { panic!("two spawns") };
+    assert_eq!(world.get::<Target>(hunter).unwrap().entity, Entity::NULL);
+    assert_eq!(world.get::<Target>(second).unwrap().entity, hunter);
+
+    commands.spawn(());
+    commands.destroy(old);
+    assert_fails(world.play(&mut commands), ErrorKind::InvalidArgument, "until that is played or cleared");
+    assert_eq!(world.stats().entities, 3);
 }

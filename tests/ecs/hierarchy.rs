@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use tickstone::ecs::{Entity, LocalPosition, Parent, Position, Prefab, Rotation, With, World};
+use tickstone::ecs::{Entity, LocalPosition, LocalRotation, Parent, Position, Prefab, Rotation, With, World};
 use tickstone::schema::{Quat, Vec3};
 
 use crate::support::*;
@@ -85,4 +85,48 @@ fn queries_skip_a_prefab_and_find_its_instances() {
     }
     world.destroy_many(&instances);
     assert_eq!(world.stats().entities, 3);
+}
+
+#[test]
+fn removing_the_prefab_mark_shows_the_whole_tree() {
+    let mut world = new_world();
+    let chain = spawn_counted(&mut world, 3);
+    chain.windows(2).for_each(|pair| world.set_parent(pair[1], pair[0]).unwrap());
+    let live = world.query::<&Health, ()>().unwrap();
+    world.add(chain[0], Prefab {}).unwrap();
+    assert_eq!(live.count(&mut world).unwrap(), 0);
+    world.remove::<Prefab>(chain[0]).unwrap();
+    assert_eq!(live.count(&mut world).unwrap(), 3);
+}
+
+#[test]
+fn what_leaves_a_prefab_is_shown_again_but_a_moved_prefab_is_not() {
+    let mut world = new_world();
+    let [prefab, other] = [(); 2].map(|()| world.spawn((Prefab {},)).unwrap());
+    let shelf = world.spawn(()).unwrap();
+    let &[part, screw] = &spawn_counted(&mut world, 2)[..] else { unreachable!() };
+    world.set_parent(screw, part).unwrap();
+    let live = world.query::<&Health, ()>().unwrap();
+    for (parent, shown) in [(prefab, 0), (Entity::NULL, 2), (prefab, 0), (other, 0), (shelf, 2)] {
+        world.set_parent(part, parent).unwrap();
+        assert_eq!(live.count(&mut world).unwrap(), shown, "under {parent}");
+    }
+    for parent in [shelf, Entity::NULL] {
+        world.set_parent(prefab, parent).unwrap();
+        assert!(world.has::<Prefab>(prefab));
+    }
+}
+
+#[test]
+fn a_zeroed_rotation_counts_as_none() {
+    let mut world = new_world();
+    let (zero, turn) = (bytemuck::Zeroable::zeroed(), Quat::from_axis_angle(Vec3::new(0.0, 1.0, 0.0), 1.0));
+    for (outer, local) in [(zero, turn), (turn, zero)] {
+        let root = world.spawn((Rotation { value: outer },)).unwrap();
+        let child = world
+            .spawn((Parent { value: root }, Rotation::default(), LocalRotation { value: local }))
+            .unwrap();
+        world.update_poses();
+        assert_eq!(world.get::<Rotation>(child).unwrap().value, turn);
+    }
 }

@@ -6,6 +6,10 @@ namespace Tickstone.AotCheck
 {
     [Component(Storage.Singleton)] public partial struct Turns { public int Count; }
 
+    [Component] public partial struct OldCrew { public double Size; public Entity Leader; }
+
+    [Component, FormerName("Tickstone.AotCheck.OldCrew")] public sealed partial class Crew { public byte Size; public Entity Leader; }
+
     [EcsSystem]
     public sealed partial class CountTurns
     {
@@ -24,6 +28,7 @@ namespace Tickstone.AotCheck
 
             int failures = 0;
             Report("A program's own system runs", world.Singleton<Turns>().Count == 3 ? null : "It did not.");
+            Report("A class component takes an older save, and follows copies", ConvertAndCopy() ? null : "It did not.");
             SelfTest.Run().ForEach(result => Report(result.Check, result.Failure));
             return failures;
 
@@ -32,6 +37,21 @@ namespace Tickstone.AotCheck
                 failures += failure == null ? 0 : 1;
                 Console.WriteLine($"{check}: {failure ?? "ok"}");
             }
+        }
+
+        private static bool ConvertAndCopy()
+        {
+            using var before = new World();
+            Entity root = before.Spawn();
+            before.Add(root, new OldCrew { Size = 1.6, Leader = before.Spawn(new Parent(root)) });
+
+            using var world = new World(new WorldOptions { Components = type => type != typeof(OldCrew) });
+            world.Restore(before.Save());
+            using Commands commands = world.CreateCommands();
+            commands.Add(world.Read<Crew>(root).Leader, new Crew { Leader = commands.Instantiate(root) });
+            world.Play(commands);
+            Entity copy = world.Read<Crew>(world.Read<Crew>(root).Leader).Leader;
+            return world.Read<Crew>(copy).Size == 2 && world.ParentOf(world.Read<Crew>(copy).Leader) == copy;
         }
     }
 }

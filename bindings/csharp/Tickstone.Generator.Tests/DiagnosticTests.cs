@@ -1,8 +1,11 @@
 using System;
+using System.Collections.Immutable;
 using System.IO;
 using System.Linq;
+using System.Reflection;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.Diagnostics;
 using NUnit.Framework;
 
 namespace Tickstone.Generator.Tests
@@ -24,6 +27,11 @@ namespace Tickstone.Generator.Tests
         [TestCase("TKS002", "generic", "[Component] ¦partial struct A<T> { }")]
         [TestCase("TKS002", "is an input", "[NetInput] ¦partial struct A { public string X; }")]
         [TestCase("TKS003", "cannot be saved or replicated", "[Networkable] partial class A { ¦[Networked] public Dictionary<int, int> X; }")]
+        [TestCase("TKS002", "internal or public", "[Component] ¦file partial struct A { public int X; }")]
+        [TestCase("TKS002", "inline array", "[Component, System.Runtime.CompilerServices.InlineArray(2)] ¦partial struct A { public int X; }")]
+        [TestCase("TKS003", "not sealed", "class State { public int X; } [Component] partial class A { ¦public List<State> X; }")]
+        [TestCase("TKS003", "requires 'Y'", "sealed class State { public required int Y; } [Component] partial class A { ¦public State X; }")]
+        [TestCase("TKS003", "inline array of references", "[System.Runtime.CompilerServices.InlineArray(2)] struct Two { public string E; } [Component] partial class A { ¦public Two X; }")]
         [TestCase("TKS003", "decimal", "[Networkable] partial struct A { ¦[Networked] public decimal X; }")]
         [TestCase("TKS004", "[Capacity(n)]", "[Networkable] partial class A { ¦[Networked] public List<int> X; }")]
         [TestCase("TKS004", "[Capacity(n)]", "[Rpc(RpcTarget.Server)] partial struct A { ¦public string X; }")]
@@ -36,6 +44,9 @@ namespace Tickstone.Generator.Tests
         [TestCase("TKS005", "static void Write(in Net", "[Replicator(typeof(Net))] ¦[ReplicatorOverride(typeof(Net), Words = 1)]\npartial class A { }")]
         [TestCase("TKS006", "is not [Networkable]", "[Component] partial struct A { ¦[Networked] public int X; }")]
         [TestCase("TKS007", "accessors of its own", "[Networkable] partial struct A { ¦[Networked] public int X { get => 1; set { } } }")]
+        [TestCase("TKS007", "'required'", "[Component] partial struct A { ¦public required int X; }")]
+        [TestCase("TKS007", "'required'", "[Rpc(RpcTarget.Server)] partial struct A { ¦public required int X { get; set; } }")]
+        [TestCase("TKS007", "'required'", "[EcsSystem] partial class A { ¦public required int X; void Run() { } }")]
         [TestCase("TKS008", "would never run", "[Networkable] partial struct A { [Networked] public int X; ¦void OnRep_Y() { } }")]
         [TestCase("TKS008", "only called on a [Cue]", "[Rpc(RpcTarget.Owner)] partial struct A { ¦void OnCancelled() { } }")]
         [TestCase("TKS009", "nothing to do", "[EcsSystem] ¦partial class A { }")]
@@ -45,10 +56,18 @@ namespace Tickstone.Generator.Tests
         [TestCase("TKS010", "rollback could not undo", "[EcsSystem(Predicted = true)] partial class A { void Run(¦Lookup<Plain> plain) { } }")]
         [TestCase("TKS010", "other threads", "[EcsSystem(Parallel = true)] partial class A { void Each(ref Net net, ¦ReadOnlyLookup<Net> others) { } }")]
         [TestCase("TKS011", "is not [Networkable]", "¦[Replicator(typeof(Plain))]\npartial class A { }")]
+        [TestCase("TKS013", "Make it 'ref'", "[EcsSystem] partial class A { void Each(Plain plain) { ¦plain.A++; } }")]
+        [TestCase("TKS013", "Make it 'ref'", "[EcsSystem] partial class A { void Each(Position at) { ¦(at.Value.X, _) = (1, 2); } }")]
+        [TestCase("TKS013", "Remove 'in'", "[Component] partial class C { public int[] X; } [EcsSystem] partial class A { void Each(in C c) { ¦c.X[0] = 1; } }")]
+        [TestCase("TKS014", "'OnReceived'", "[Rpc(RpcTarget.Server)] partial struct A { ¦void OnRecieved() { } }")]
+        [TestCase("TKS014", "'OnRep_X'", "[Networkable] partial struct A { [Networked] public int X; ¦void OnRepX() { } }")]
+        [TestCase("TKS014", "'OnLoad'", "[Component] partial class A { ¦void OnLaod() { } }")]
+        [TestCase("TKS015", "Add(entity, value)", "[Component] partial class C { } class A { void Swap(World world, Entity entity) { ¦world.Get<C>(entity) = new C(); } }")]
+        [TestCase("TKS015", "Add(entity, value)", "[Component] partial class C { } class A { void Swap(ManagedLookup<C> all, Entity entity) { ¦all[entity] = null; } }")]
         public void MisuseIsOneErrorAtTheRightLine(string id, string advice, string sample)
         {
             string source = Prelude + sample.Replace("¦", "\n¦", StringComparison.Ordinal);
-            Diagnostic[] errors = Errors(source.Replace("¦", "", StringComparison.Ordinal));
+            Diagnostic[] errors = Errors(source.Replace("¦", "", StringComparison.Ordinal), LanguageVersion.Preview);
             Assert.AreEqual(new[] { id }, errors.Select(error => error.Id).ToArray(), string.Join("\n", errors.AsEnumerable()));
             Assert.AreEqual(source.Split('¦')[0].Count(letter => letter == '\n'), errors[0].Location.GetLineSpan().StartLinePosition.Line);
             StringAssert.Contains(advice, errors[0].GetMessage(null));
@@ -59,15 +78,51 @@ namespace Tickstone.Generator.Tests
         [TestCase("[Networkable] partial struct A { [Networked] public int X; } partial struct A { static partial void OnRep_X(in int old, ref A value) { } }")]
         [TestCase("[Component] partial class A { [Transient] public Dictionary<int, int> Cache; public List<List<string>> Rows; }")]
         [TestCase("[EcsSystem(Predicted = true)] partial class A { void Each(ref Net row, in Plain batch, ReadOnlyLookup<Position> context) { } }")]
-        public void UnusualButSoundCodeCompilesAsCSharp9WithoutUnsafe(string sample) => Assert.IsEmpty(Errors(Prelude + sample));
+        [TestCase("[Replicator(typeof(Net))] [ReplicatorOverride(typeof(Net), Omit = true)] partial struct A { }")]
+        [TestCase("[Component] partial class A { void OnLand() { } void OnReleased() { } public void Fire() => OnReleased(); }")]
+        [TestCase("[Component] partial class C { public int X; [Transient] public int[] View; } [EcsSystem] partial class A { void Each(in C c, Plain plain) { c.View[0] = plain.A; } }")]
+        [TestCase("[Component] partial class C { public int X; } [EcsSystem] partial class A { void Each(C c, World world, Entity entity) { c.X++; world.Get<C>(entity).X++; } }")]
+        public void UnusualButSoundCodeCompilesAsCSharp9WithoutUnsafe(string sample) => Assert.IsEmpty(Errors(Prelude + sample, LanguageVersion.CSharp9));
 
-        private static Diagnostic[] Errors(string source)
+        [Test]
+        public void EveryElementOfAnInlineArrayIsSaved()
         {
-            var options = new CSharpParseOptions(LanguageVersion.CSharp9);
+            Compilation completed = Generate(Prelude + @"
+                [System.Runtime.CompilerServices.InlineArray(3)] struct Three { int first; }
+                [Component] partial struct InStruct { public Three Values; }
+                [Component] partial class InClass { public Three Values; }
+                public static class Sample
+                {
+                    public static string Run()
+                    {
+                        using var world = new World();
+                        Three values = default;
+                        (values[0], values[2]) = (1, 3);
+                        Entity entity = world.Spawn(new InStruct { Values = values }, new InClass { Values = values });
+                        world.Restore(world.Save());
+                        return $""{world.Read<InStruct>(entity).Values[2]} {world.Read<InClass>(entity).Values[2]}"";
+                    }
+                }", LanguageVersion.Preview, out _);
+            using var image = new MemoryStream();
+            Assert.IsEmpty(completed.Emit(image).Diagnostics.Where(found => found.Severity == DiagnosticSeverity.Error));
+            Assert.AreEqual("3 3", Assembly.Load(image.ToArray()).GetType("Sample")!.GetMethod("Run")!.Invoke(null, null));
+        }
+
+        /// <summary>The errors, and Tickstone's warnings.</summary>
+        private static Diagnostic[] Errors(string source, LanguageVersion version)
+        {
+            Compilation completed = Generate(source, version, out ImmutableArray<Diagnostic> own);
+            return own.Concat(completed.WithAnalyzers(ImmutableArray.Create<DiagnosticAnalyzer>(new WriteAnalyzer())).GetAllDiagnosticsAsync().Result)
+                .Where(found => found.Severity == DiagnosticSeverity.Error || found.Id is "CS8785" or "AD0001" || found.Id.StartsWith("TKS", StringComparison.Ordinal)).ToArray();
+        }
+
+        private static Compilation Generate(string source, LanguageVersion version, out ImmutableArray<Diagnostic> own)
+        {
+            var options = new CSharpParseOptions(version);
             var compilation = CSharpCompilation.Create("Sample", new[] { CSharpSyntaxTree.ParseText(source, options) }, References, new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary));
             CSharpGeneratorDriver.Create(new[] { new TickstoneGenerator().AsSourceGenerator() }, parseOptions: options)
-                .RunGeneratorsAndUpdateCompilation(compilation, out Compilation completed, out var own);
-            return own.Concat(completed.GetDiagnostics()).Where(found => found.Severity == DiagnosticSeverity.Error || found.Id == "CS8785").ToArray();
+                .RunGeneratorsAndUpdateCompilation(compilation, out Compilation completed, out own);
+            return completed;
         }
     }
 }

@@ -11,7 +11,7 @@ namespace Tickstone.Generator
         public static readonly DiagnosticDescriptor BadDeclaration = Error(2, "The type cannot be declared like this", "'{0}' {1}");
 
         public static readonly DiagnosticDescriptor UnsupportedType = Error(3, "The field's type is not supported",
-            "'{0}' cannot be saved or replicated, because {1}. Use another type, or mark the field [Transient].");
+            "'{0}' cannot be saved or replicated, because {1}. Change the type, or mark the field [Transient].");
 
         public static readonly DiagnosticDescriptor MissingCapacity = Error(4, "A networked container has no capacity",
             "'{0}' is sent over the network, so it needs a limit: add [Capacity(n)]");
@@ -31,8 +31,19 @@ namespace Tickstone.Generator
 
         public static readonly DiagnosticDescriptor WrongKindOfType = Error(11, "The attribute names the wrong kind of type", "'{0}' {1}");
 
-        public static readonly DiagnosticDescriptor NothingNetworked = new DiagnosticDescriptor("TKS012", "No field is networked",
-            "'{0}' is [Networkable] but has no [Networked] field, so only its presence is replicated", "Tickstone", DiagnosticSeverity.Warning, true);
+        public static readonly DiagnosticDescriptor NothingNetworked = Warning(12, "No field is networked",
+            "'{0}' is [Networkable] but has no [Networked] field, so only its presence is replicated");
+
+        public static readonly DiagnosticDescriptor UnseenWrite = Warning(13, "A system writes a component that it only reads", "'{0}' {1}");
+
+        public static readonly DiagnosticDescriptor MisspeltHook = Warning(14, "The method is named almost like a hook",
+            "'{0}' is no hook, so it will never be called. Rename it to '{1}' if it should be.");
+
+        public static readonly DiagnosticDescriptor ReplacedObject = Error(15, "A class component is replaced in place",
+            "Assigning a '{0}' here would bypass its pool and its hooks. Use Add(entity, value), or change its members.");
+
+        private static DiagnosticDescriptor Warning(int number, string title, string message) =>
+            new DiagnosticDescriptor($"TKS{number:000}", title, message, "Tickstone", DiagnosticSeverity.Warning, true);
 
         private static DiagnosticDescriptor Error(int number, string title, string message) =>
             new DiagnosticDescriptor($"TKS{number:000}", title, message, "Tickstone", DiagnosticSeverity.Error, true);

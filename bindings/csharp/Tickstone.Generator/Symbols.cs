@@ -2,6 +2,7 @@ using System.Collections.Generic;
 using System.Linq;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
+using Microsoft.CodeAnalysis.CSharp.Syntax;
 
 namespace Tickstone.Generator
 {
@@ -45,6 +46,25 @@ namespace Tickstone.Generator
 
         public static IMethodSymbol? ParameterlessConstructor(this ITypeSymbol type) =>
             (type as INamedTypeSymbol)?.InstanceConstructors.FirstOrDefault(constructor => constructor.Parameters.IsEmpty);
+
+        /// <summary>The length of an [InlineArray] struct, or null for another type.</summary>
+        public static int? InlineLength(this ITypeSymbol type) =>
+            type.GetAttributes().FirstOrDefault(attribute => attribute.AttributeClass?.FullName() == "System.Runtime.CompilerServices.InlineArrayAttribute").FirstArgument() as int?;
+
+        /// <summary>Whether a declaration has this modifier. It goes by the text, since the oldest supported compiler lacks the newer ones.</summary>
+        public static bool HasModifier(this ISymbol symbol, string modifier) => symbol.DeclaringSyntaxReferences.Any(part =>
+            part.GetSyntax().FirstAncestorOrSelf<MemberDeclarationSyntax>()?.Modifiers.Any(token => token.Text == modifier) == true);
+
+        /// <summary>A member that keeps <c>new()</c> from compiling, or null.</summary>
+        public static ISymbol? RequiredMember(this ITypeSymbol type)
+        {
+            return IsMarked(type.ParameterlessConstructor(), "SetsRequiredMembersAttribute") ? null : Find(type);
+
+            static ISymbol? Find(ITypeSymbol? owner) => owner == null ? null
+                : owner.GetMembers().FirstOrDefault(member => member is IFieldSymbol or IPropertySymbol && (member.HasModifier("required") || IsMarked(member, "RequiredMemberAttribute"))) ?? Find(owner.BaseType);
+
+            static bool IsMarked(ISymbol? symbol, string name) => symbol?.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == name) == true;
+        }
 
         public static string Quote(string text) => SymbolDisplay.FormatLiteral(text, quote: true);
 

@@ -67,6 +67,11 @@ namespace Tickstone.Generator
                 return scope.Finish(null, "");
             }
 
+            if (marker.Named("Manual").Value is not true && type.RequiredMember() is ISymbol required)
+            {
+                scope.Report(Problems.BadMember, required, required.Name, $"cannot be 'required', because Tickstone makes a '{type.Name}' with no values to give it");
+            }
+
             return marker.AttributeClass!.Name switch
             {
                 "EcsSystemAttribute" => SystemEmitter.Emit(scope, marker),

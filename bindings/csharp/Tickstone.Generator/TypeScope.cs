@@ -34,6 +34,8 @@ namespace Tickstone.Generator
 
         public bool HasErrors => diagnostics.Any(diagnostic => diagnostic.Severity == DiagnosticSeverity.Error);
 
+        private bool IsFileLocal => declaration.AncestorsAndSelf().OfType<TypeDeclarationSyntax>().Last().Modifiers.Any(token => token.Text == "file");
+
         private int Inside => declaration.OpenBraceToken.IsKind(SyntaxKind.None) ? declaration.Identifier.SpanStart : declaration.OpenBraceToken.Span.End;
 
         public string Name(ITypeSymbol type) => type.ToMinimalDisplayString(model, Inside, Short);
@@ -68,7 +70,8 @@ namespace Tickstone.Generator
 
             string? fault = Type.IsGenericType ? "cannot be generic, or lie inside a generic type"
                 : Type.IsStatic || Type.IsAbstract || Type.IsRefLikeType ? "cannot be static, abstract or a ref struct"
-                : !model.Compilation.IsSymbolAccessibleWithin(Type, Type.ContainingAssembly) ? "must be internal or public, so that the assembly's registry can name it"
+                : Type.InlineLength() != null ? "cannot be an inline array itself. Make that a field of it."
+                : IsFileLocal || !model.Compilation.IsSymbolAccessibleWithin(Type, Type.ContainingAssembly) ? "must be internal or public, so that the assembly's registry can name it"
                 : null;
             if (fault != null)
             {

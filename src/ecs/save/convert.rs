@@ -5,6 +5,7 @@
 
 use std::fmt::Display;
 
+use super::RestoreOptions;
 use super::bytes::{Reader, expect};
 use super::description::SavedDesc;
 use super::number::Number;
@@ -17,7 +18,7 @@ use crate::{Error, Result};
 const F32: &FieldKind = &FieldKind::Scalar(Scalar::F32);
 const BYTE: &FieldKind = &FieldKind::Scalar(Scalar::U8);
 
-/// The error for what only [`RestoreOptions::allow_loss`](super::RestoreOptions) lets through.
+/// The error for what only [`RestoreOptions::allow_loss`] lets through.
 #[cold]
 pub(super) fn would_lose(what: impl Display) -> Error {
     error!(Incompatible, "{what}; restore with the option to allow loss if that is acceptable")
@@ -271,6 +272,8 @@ pub(crate) struct Conversion {
     is_buffer: bool,
     allow_loss: bool,
     is_verbatim: bool,
+    /// Whether reading gives the saved bytes, unconverted.
+    is_raw: bool,
 }
 
 impl Conversion {
@@ -279,7 +282,7 @@ impl Conversion {
         saved: &SavedDesc<'_>,
         component: ComponentId,
         desc: &ComponentDesc,
-        allow_loss: bool,
+        &RestoreOptions { allow_loss, host_converts, .. }: &RestoreOptions,
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         ensure!(
@@ -289,10 +292,38 @@ impl Conversion {
             desc.name
         );
         let mut steps = Vec::new();
-        Planner { allow_loss, notes }.fields(&saved.fields, &desc.fields, 0, &desc.name, &mut steps)?;
+        if !saved.host_saved && !desc.host_saved {
+            Planner { allow_loss, notes }.fields(&saved.fields, &desc.fields, 0, &desc.name, &mut steps)?;
+        } else if saved.host_saved != desc.host_saved {
+            saved.fields.iter().for_each(|field| plan_skip(&field.kind, &mut steps));
+            if !host_converts && (saved.host_saved || !saved.fields.is_empty()) {
+                let change =
+                    format!("'{}' changed between plain data and an object that the host saves", desc.name);
+                if !allow_loss {
+                    return Err(would_lose(format_args!("{change}, so it would take its default")));
+                }
+                notes.push(format!("{change}, so it took its default"));
+            }
+        }
         let is_verbatim = copies_whole(&steps, desc.size) || steps.is_empty() && desc.size == 0;
         let (default, was_buffer, is_buffer) = (desc.default.clone(), saved.buffer, desc.buffer);
-        Ok(Self { component, steps, default, was_buffer, is_buffer, allow_loss, is_verbatim })
+        Ok(Self { component, steps, default, was_buffer, is_buffer, allow_loss, is_verbatim, is_raw: false })
+    }
+
+    /// Reads single values with these fields just as they were saved.
+    pub(super) fn raw(component: ComponentId, saved: &[Field]) -> Self {
+        let mut steps = Vec::new();
+        saved.iter().for_each(|field| plan_skip(&field.kind, &mut steps));
+        Self {
+            component,
+            steps,
+            default: Vec::new(),
+            was_buffer: false,
+            is_buffer: false,
+            allow_loss: false,
+            is_verbatim: false,
+            is_raw: true,
+        }
     }
 
     /// Whether saved values, one after another, are already what a column holds.
@@ -319,6 +350,11 @@ impl Conversion {
         }
         if self.is_verbatim {
             return input.take(count * size);
+        }
+        if self.is_raw {
+            let before = input.rest();
+            self.run(&self.steps, input, &mut [])?;
+            return Ok(&before[..before.len() - input.rest().len()]);
         }
         scratch.clear();
         for index in 0..count {

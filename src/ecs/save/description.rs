@@ -13,6 +13,11 @@ const SCALARS: [Scalar; 11] = {
     [Bool, I8, U8, I16, U16, I32, U32, I64, U64, F32, F64]
 };
 
+// What an entity has of a component.
+const ONE_VALUE: u8 = 0;
+const BUFFER: u8 = 1;
+const HOST_SAVED: u8 = 2;
+
 const SCALAR: u8 = 1;
 const ENUM: u8 = 2;
 const VEC2: u8 = 3;
@@ -29,13 +34,18 @@ const ARRAY: u8 = 12;
 pub(super) struct SavedDesc<'a> {
     pub(super) name: &'a str,
     pub(super) buffer: bool,
+    pub(super) host_saved: bool,
     pub(super) fields: Vec<Field>,
 }
 
 pub(crate) fn write_description(desc: &ComponentDesc, out: &mut Vec<u8>) {
     out.text(&desc.name);
-    out.push(desc.buffer.into());
-    write_fields(&desc.fields, out);
+    out.push(match (desc.buffer, desc.host_saved) {
+        (true, _) => BUFFER,
+        (_, true) => HOST_SAVED,
+        _ => ONE_VALUE,
+    });
+    write_fields(desc.saved_fields(), out);
 }
 
 fn write_fields(fields: &[Field], out: &mut Vec<u8>) {
@@ -76,7 +86,9 @@ fn write_kind(kind: &FieldKind, out: &mut Vec<u8>) {
 }
 
 pub(super) fn read_description<'a>(input: &mut Reader<'a>) -> Result<SavedDesc<'a>> {
-    Ok(SavedDesc { name: input.text()?, buffer: input.flag()?, fields: read_fields(input, 0, 1)? })
+    let (name, form, fields) = (input.text()?, input.byte()?, read_fields(input, 0, 1)?);
+    expect(form < HOST_SAVED || form == HOST_SAVED && fields.is_empty(), "a component has an unknown form")?;
+    Ok(SavedDesc { name, buffer: form == BUFFER, host_saved: form == HOST_SAVED, fields })
 }
 
 /// `repeats` is the product of the capacities around the fields, which no component's size can be less than.

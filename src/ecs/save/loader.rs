@@ -7,6 +7,7 @@ use super::description::read_description;
 use crate::Result;
 use crate::ecs::{ComponentId, World};
 use crate::error::error;
+use crate::schema::Field;
 
 /// What the first phase of a restore works with. It cannot change the world.
 pub(crate) struct Loader<'a> {
@@ -20,6 +21,7 @@ pub(crate) struct Loader<'a> {
 /// A component that a save describes.
 pub(crate) struct SavedComponent<'a> {
     pub(super) name: &'a str,
+    pub(super) fields: Vec<Field>,
     /// An error here counts only if the save holds a value of the component.
     pub(super) conversion: Result<Option<Conversion>>,
 }
@@ -32,20 +34,28 @@ impl SavedComponent<'_> {
 }
 
 impl Loader<'_> {
-    /// Reads what `write_description` wrote.
+    /// Reads what `write_description` wrote, for values that a module holds and the host cannot reach.
     pub(crate) fn read_component<'a>(&mut self, input: &mut Reader<'a>) -> Result<SavedComponent<'a>> {
+        self.read_component_with(input, &RestoreOptions { host_converts: false, ..*self.options })
+    }
+
+    pub(super) fn read_component_with<'a>(
+        &mut self,
+        input: &mut Reader<'a>,
+        options: &RestoreOptions,
+    ) -> Result<SavedComponent<'a>> {
         let saved = read_description(input)?;
         let name = saved.name;
         let conversion = self.find(name).and_then(|found| match found {
             Some(component) => {
                 let desc = &self.world.stores[component].desc;
-                Conversion::plan(&saved, component, desc, self.options.allow_loss, &mut self.notes).map(Some)
+                Conversion::plan(&saved, component, desc, options, &mut self.notes).map(Some)
             }
             None => self
                 .unknown(format_args!("the component '{name}'"), "register it or give it as a former name")
                 .map(|()| None),
         });
-        Ok(SavedComponent { name, conversion })
+        Ok(SavedComponent { name, fields: saved.fields, conversion })
     }
 
     fn find(&self, name: &str) -> Result<Option<ComponentId>> {

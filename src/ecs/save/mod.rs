@@ -22,8 +22,10 @@ pub(crate) use description::write_description;
 pub(crate) use loader::{Loader, SavedComponent};
 
 use super::module::Staged;
-use super::{TickTime, World};
+use super::{Entity, TickTime, World};
 use crate::Result;
+use crate::schema::Field;
+use convert::Conversion;
 use plan::Plan;
 
 /// What a restore may leave out. By default it refuses the save instead.
@@ -34,6 +36,8 @@ pub struct RestoreOptions {
     pub ignore_unknown: bool,
     /// Clamps numbers, cuts strings and lists, and resets fields whose saved value no longer fits them.
     pub allow_loss: bool,
+    /// Whether the host carries over the values of components that it has begun or ceased to save.
+    pub(crate) host_converts: bool,
 }
 
 impl RestoreOptions {
@@ -87,13 +91,8 @@ impl World {
 
     /// Like [`World::restore`], with leave to drop what does not fit this world.
     pub fn restore_with(&mut self, save: &[u8], options: &RestoreOptions) -> Result<RestoreReport> {
-        self.ensure_between_frames("restore")?;
-        let mut input = bytes::open(save)?;
-        input.block()?;
         let mut loader = Loader { world: self, options, notes: Vec::new(), tick: 0 };
-        let plan = Plan::read(&mut input, &mut loader)?;
-        let staged = self.load_modules(&mut input, &mut loader)?;
-        input.finish()?;
+        let (plan, staged) = self.read_save(save, &mut loader)?;
         let Loader { mut notes, tick, .. } = loader;
 
         self.time = TickTime::at(tick, self.options.tick_rate);
@@ -104,6 +103,40 @@ impl World {
         notes.sort_unstable();
         notes.dedup();
         Ok(RestoreReport { notes })
+    }
+
+    /// Fails as a restore would, and changes nothing. Passes to `visit` each value that the library saved of a
+    /// component that the host saves now: its name, its saved fields, its entity and its packed bytes.
+    pub(crate) fn check_restore(
+        &self,
+        save: &[u8],
+        options: &RestoreOptions,
+        mut visit: impl FnMut(&str, &[Field], Entity, &[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let (plan, _) =
+            self.read_save(save, &mut Loader { world: self, options, notes: Vec::new(), tick: 0 })?;
+        for values in &plan.values {
+            let (component, fields) =
+                (plan.conversion(values).component, &plan.components[values.component].fields);
+            let desc = &self.stores[component].desc;
+            if desc.host_saved && !fields.is_empty() {
+                let (entities, raw) = (&plan.lists[values.list], Conversion::raw(component, fields));
+                values.column.for_each(entities, &raw, |entity, packed, _| {
+                    visit(&desc.name, fields, entity, packed)
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first phase of a restore.
+    fn read_save<'a>(&self, save: &'a [u8], loader: &mut Loader<'_>) -> Result<(Plan<'a>, Vec<Staged>)> {
+        self.ensure_between_frames("restore")?;
+        let mut input = bytes::open(save)?;
+        input.block()?;
+        let plan = Plan::read(&mut input, loader)?;
+        let staged = self.load_modules(&mut input, loader)?;
+        input.finish().map(|()| (plan, staged))
     }
 
     fn write_modules(&self, out: &mut Vec<u8>) {

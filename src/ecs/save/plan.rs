@@ -115,7 +115,7 @@ impl<'a> Plan<'a> {
     fn read_components(&mut self, input: &mut Reader<'a>, loader: &mut Loader<'_>) -> Result<Vec<u8>> {
         let (mut placings, mut sources) = (Vec::new(), FxHashMap::default());
         for _ in 0..input.count()? {
-            let saved = loader.read_component(input)?;
+            let saved = loader.read_component_with(input, loader.options)?;
             if let Ok(Some(conversion)) = saved.conversion()
                 && let Some(other) = sources.insert(conversion.component, saved.name)
             {

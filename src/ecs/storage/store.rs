@@ -124,7 +124,7 @@ impl Store {
             peak: 0,
             observers: Vec::new(),
             name_hash: xxhash_rust::xxh3::xxh3_64(desc.name.as_bytes()),
-            packed: PackedLayout::new(&desc.fields, desc.size),
+            packed: PackedLayout::new(desc.saved_fields(), desc.size),
             entity_offsets,
             pool: Pool::new(COLUMN_ALIGN, checked),
             elements: Mutex::new(Pool::new(BUFFER_ALIGN, checked)),
@@ -461,6 +461,7 @@ impl Store {
     pub(crate) fn trim_pools(&mut self, now: bool) {
         self.pool.trim(now);
         self.elements.get_mut().trim(now);
+        self.observers.iter_mut().for_each(Queue::trim);
     }
 
     pub(crate) fn heap_bytes(&self) -> usize {

@@ -12,6 +12,7 @@ namespace Tickstone.Generator
             ComponentFacts facts = ComponentFacts.Of(scope.Type)!;
             List<DataMember> members = DataMember.Of(scope.Type);
             Check(scope, facts, members);
+            MisspeltHooks.Check(scope, members);
             string description = Describe(scope, facts, members);
 
             // A faulty component still gets its interface, so that its one error is not buried under one for each use.

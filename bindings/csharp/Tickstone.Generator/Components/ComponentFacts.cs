@@ -31,7 +31,7 @@ namespace Tickstone.Generator
 
         public bool IsManaged => !Type.IsUnmanagedType && !IsReplicator;
 
-        public bool IsValue => !IsBuffer && Type.IsUnmanagedType;
+        public bool IsValue => !IsBuffer && !IsReplicator && Type.IsUnmanagedType;
 
         public bool IsTag => IsValue && Type.GetMembers().OfType<IFieldSymbol>().All(field => field.IsStatic);
 

@@ -12,8 +12,14 @@ namespace Tickstone.Generator
     {
         private const string Prefix = "OnRep_";
 
+        private static readonly string[] Names = { "OnLoad", "OnRelease", "OnPostWrite", "OnReceived", "OnCancelled" };
+
         public static IEnumerable<IMethodSymbol> Of(INamedTypeSymbol type) =>
-            type.GetMembers().OfType<IMethodSymbol>().Where(method => method.Name is "OnLoad" or "OnRelease" or "OnPostWrite" or "OnReceived" or "OnCancelled" || method.Name.StartsWith(Prefix, StringComparison.Ordinal));
+            type.GetMembers().OfType<IMethodSymbol>().Where(method => Names.Contains(method.Name) || method.Name.StartsWith(Prefix, StringComparison.Ordinal));
+
+        /// <summary>The hooks that a type could have.</summary>
+        public static IEnumerable<string> NamesFor(INamedTypeSymbol type, List<DataMember> members) =>
+            Names.Where(name => Misplacement(type, name) == null).Concat(members.Where(member => member.IsNetworked).Select(member => Prefix + member.Name));
 
         /// <summary>The statement that hands a hook to the component's description.</summary>
         public static string Connect(TypeScope scope, IMethodSymbol hook, List<DataMember> members)

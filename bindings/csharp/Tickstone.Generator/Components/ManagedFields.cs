@@ -75,6 +75,9 @@ namespace Tickstone.Generator
             string? fault = type.TypeKind is not (TypeKind.Class or TypeKind.Struct) || type.IsAbstract || IsFromPlatform(type) ? "is not a type whose contents Tickstone can walk"
                 : nested.IsOpen(type) || type.Is(scope.Type) ? "contains itself"
                 : !scope.CanAccess(type.ParameterlessConstructor()) ? "has no constructor without parameters"
+                : type.RequiredMember() is ISymbol required ? $"requires '{required.Name}', so it cannot be made empty"
+                : type.InlineLength() != null ? "is an inline array of references"
+                : !type.IsSealed ? "is not sealed, and a subclass would lose its own members"
                 : null;
             if (fault != null)
             {

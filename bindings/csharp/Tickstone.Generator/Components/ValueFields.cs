@@ -121,6 +121,11 @@ namespace Tickstone.Generator
                 return $"{fieldType}.List<{scope.Name(type)}>({TypeOf(type.TypeArgument()!, root)}, {count})";
             }
 
+            if (type.InlineLength() is int length && DataMember.Of(type).FirstOrDefault() is DataMember element)
+            {
+                return $"{fieldType}.InlineArray<{scope.Name(type)}>({TypeOf(element.Type, root)}, {length})";
+            }
+
             return StructOf(type, root);
         }
 

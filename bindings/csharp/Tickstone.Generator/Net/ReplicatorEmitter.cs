@@ -75,7 +75,7 @@ namespace Tickstone.Generator
                 : accuracy != null && !members.Any(member => member.HasFloats) ? "has an Accuracy, but names no member that holds floats"
                 : words != null && (named != null || accuracy != null || flags.Contains("Omit")) ? "has Words, which replace the whole component, so it cannot name a member, an Accuracy or Omit"
                 : words != null && !(HasMethod(scope, "Write", component, RefKind.In, "WordWriter") && HasMethod(scope, "Read", component, RefKind.Ref, "WordReader"))
-                    ? $"has Words, so the class needs 'static void Write(in {type} value, ref WordWriter writer)' and 'static void Read(ref {type} value, ref WordReader reader)'"
+                    ? $"has Words, so the replicator needs 'static void Write(in {type} value, ref WordWriter writer)' and 'static void Read(ref {type} value, ref WordReader reader)'"
                 : null;
             if (fault != null)
             {

@@ -26,6 +26,7 @@ namespace Tickstone.Generator
             var nested = new NestedTypes();
             var fields = new ManagedFields(scope, nested);
             List<DataMember> members = DataMember.Of(scope.Type);
+            MisspeltHooks.Check(scope, members);
             string name = Symbols.Quote(attribute.Named("Name").Value as string ?? scope.Type.FullName());
             string target = attribute.ConstructorArguments.FirstOrDefault().EnumName() is string to ? $"{scope.Runtime("RpcTarget")}.{to}" : "target: null";
             source.Line($"var type = new {scope.Support("RpcBuilder")}<{scope.Self}>({name}, {target});");

@@ -30,6 +30,9 @@ namespace Tickstone.Generator
             call = $"{method.Name}({string.Join(", ", method.Parameters.Select(Argument))});";
         }
 
+        /// <summary>Whether a parameter that is a component asks to write it.</summary>
+        public static bool Writes(IParameterSymbol parameter) => parameter.RefKind == RefKind.Ref || (parameter.Type.IsReferenceType && parameter.RefKind == RefKind.None);
+
         public void WriteTo(SourceWriter source)
         {
             source.Lines(locals);
@@ -79,7 +82,7 @@ namespace Tickstone.Generator
         private string Component(IParameterSymbol parameter, ComponentFacts component, string name)
         {
             string type = scope.Name(parameter.Type);
-            bool writes = parameter.RefKind == RefKind.Ref || (parameter.Type.IsReferenceType && parameter.RefKind == RefKind.None);
+            bool writes = Writes(parameter);
             string? fault = component.IsReplicator ? $"is a replicator, which has no value. Put [With(typeof({type}))] on the system."
                 : parameter.Type.RuntimeName() == "Parent" && writes ? "can only be 'in'. Change it with commands.SetParent."
                 : component.IsBuffer ? $"is a buffer's element. Take DynamicBuffer<{type}> to write the buffer, or ReadOnlySpan<{type}> to read it."

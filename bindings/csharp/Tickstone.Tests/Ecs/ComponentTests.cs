@@ -173,6 +173,36 @@ namespace Tickstone.Tests.Ecs
         }
 
         [Test]
+        public void ALoopThatStopsEarlyLeavesItsChangesForTheNext()
+        {
+            Entity[] entities = SpawnNumbered(640);
+            Query changed = World.Query().Read<InTable>().Changed<InTable>();
+            changed.Open().Dispose();
+            World.Get<InTable>(entities[7]).Value++;
+            World.Get<InTable>(entities[500]).Value++;
+            foreach (Batch batch in changed)
+            {
+                Assert.AreEqual(64, batch.Count);
+                break;
+            }
+
+            int seen = 0;
+            foreach (Batch batch in changed)
+            {
+                seen += batch.Count;
+            }
+
+            Assert.AreEqual((128, 0), (seen, changed.Count));
+        }
+
+        [Test]
+        public void AReplicatorThatIsAStructSpawnsWithoutGarbage()
+        {
+            Assert.AreEqual(0, Garbage(() => World.Destroy(World.Spawn(new Crate(), new Position()))));
+            Assert.IsTrue(World.Has<Crate>(World.Spawn(new Crate())) && ComponentType.Of<Crate>().IsReplicator);
+        }
+
+        [Test]
         public void AnObserverSeesEachChangeWithItsValue()
         {
             using Observer<InToggle> observer = World.Observe<InToggle>();
@@ -287,5 +317,7 @@ namespace Tickstone.Tests.Ecs
                 }
             }
         }
+
+        [Replicator(typeof(Position))] public partial struct Crate { }
     }
 }

@@ -101,6 +101,45 @@ namespace Tickstone.Tests.Ecs
         }
 
         [Test]
+        public void ARestoresHooksLeaveTheWorldEqualToTheSave()
+        {
+            Entity unit = World.Spawn(new Armed());
+            (byte[] save, ulong hash, Entity weapon) = (World.Save(), World.Hash(), World.Read<Armed>(unit).Weapon);
+            Refused(ErrorKind.Corrupt, "", () => World.Restore(save.AsSpan(1)));
+            Assert.IsEmpty(Log);
+            World.Restore(save);
+            Assert.AreEqual(new[] { $"destroyed {weapon}" }, Log);
+            Assert.AreEqual((hash, true, false), (World.Hash(), World.IsAlive(weapon), World.IsRestoring));
+        }
+
+        [Test]
+        public void ARestoreFromInsideAHookIsRefused() => Refused(ErrorKind.InvalidState, "from inside OnLoad", () => World.Spawn(new Rewinder()));
+
+        [Test]
+        public void ASubclassIsNotAddedAsItsBase()
+        {
+            Refused(ErrorKind.InvalidArgument, "cannot be added as a 'Animal'", () => World.Spawn<Animal>(new Dog()));
+            Assert.AreEqual(0, World.Stats.Entities);
+        }
+
+        [Test]
+        public void NativeMemoryReturnsAfterMassDestruction()
+        {
+            const int Count = 50_000;
+            using Observer<Tagline> observer = World.Observe<Tagline>();
+            World.Instantiate(World.Spawn(default(Prefab), new Tagline(), new ManagedReferenceTests.Link()), new Entity[Count]);
+            World.Query().With<Tagline>().DestroyAll();
+            Assert.AreEqual((2 * Count) + 1, observer.Read().Length);
+            World.Spawn(new Tagline());
+            for (int frame = 0; frame < 200; frame++)
+            {
+                World.Tick();
+            }
+
+            Assert.Less((long)World.Stats.MemoryBytes / Count, 30);
+        }
+
+        [Test]
         public void AWriteThroughAStaleReferenceIsHarmlessAndCaught()
         {
             World world = NewWorld(configure: options => options.CheckReferences = true);
@@ -133,6 +172,30 @@ namespace Tickstone.Tests.Ecs
 
             public static After Default => new After { Stamina = 10 };
         }
+
+        [Component]
+        public sealed partial class Armed
+        {
+            public Entity Weapon;
+
+            private void OnLoad(World world) => Weapon = world.IsRestoring ? Weapon : world.Spawn();
+
+            private void OnRelease(World world)
+            {
+                world.Destroy(Weapon);
+                Log.Add($"destroyed {Weapon}");
+            }
+        }
+
+        [Component]
+        public sealed partial class Rewinder
+        {
+            private static void OnLoad(World world) => world.Restore(world.Save());
+        }
+
+        [Component] public partial class Animal { public int Legs; }
+
+        public sealed class Dog : Animal { public int Tricks; }
 
         public sealed class Pocket { public int Lint; }
 

@@ -38,9 +38,9 @@ namespace Tickstone
 
     /// <summary>
     /// Makes a partial class the name of a kind of replicated entity, and lists the components that such an entity may send.
-    /// It is a tag: add it to an entity on the server.
+    /// It is a tag: add it to an entity on the server. As a struct it makes no garbage.
     /// </summary>
-    [AttributeUsage(AttributeTargets.Class, Inherited = false)]
+    [AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct, Inherited = false)]
     public sealed class ReplicatorAttribute : Attribute
     {
         /// <summary>Lists the <see cref="NetworkableAttribute">[Networkable]</see> components.</summary>
@@ -66,7 +66,7 @@ namespace Tickstone
     }
 
     /// <summary>Has one replicator send one of its components differently from how the component says.</summary>
-    [AttributeUsage(AttributeTargets.Class, AllowMultiple = true, Inherited = false)]
+    [AttributeUsage(AttributeTargets.Class | AttributeTargets.Struct, AllowMultiple = true, Inherited = false)]
     public sealed class ReplicatorOverrideAttribute : Attribute
     {
         /// <summary>Names the component, and one of its networked members or else all that the setting can apply to.</summary>

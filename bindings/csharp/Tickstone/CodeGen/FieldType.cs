@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Runtime.InteropServices;
 
 namespace Tickstone.CodeGen
 {
@@ -10,6 +11,7 @@ namespace Tickstone.CodeGen
         {
             Kind = kind;
             Size = size;
+            HasEntities = kind == FieldKind.Entity;
         }
 
         /// <summary>A bool.</summary>
@@ -69,6 +71,9 @@ namespace Tickstone.CodeGen
 
         internal bool IsEnum { get; private set; }
 
+        /// <summary>Whether it is or holds an entity reference that is not transient.</summary>
+        internal bool HasEntities { get; private set; }
+
         /// <summary>The elements of a list, array or vector.</summary>
         internal FieldType? Element { get; private set; }
 
@@ -89,6 +94,10 @@ namespace Tickstone.CodeGen
         public static FieldType List<TList>(FieldType element, int capacity)
             where TList : unmanaged => Sequence(FieldKind.List, sizeof(TList), element, capacity);
 
+        /// <summary>An inline array.</summary>
+        public static FieldType InlineArray<TArray>(FieldType element, int length)
+            where TArray : unmanaged => Sequence(FieldKind.Array, sizeof(TArray), element, length);
+
         /// <summary>A nested struct.</summary>
         public static FieldType Struct<T>(params ValueField[] fields)
             where T : unmanaged => Struct(sizeof(T), fields);
@@ -101,12 +110,43 @@ namespace Tickstone.CodeGen
         public static FieldType Words<T>()
             where T : unmanaged => Sequence(FieldKind.Array, sizeof(T), U32, sizeof(T) / sizeof(uint));
 
-        internal static FieldType Struct(int size, params ValueField[] fields) => new FieldType(FieldKind.Struct, size) { Fields = fields };
+        internal static FieldType Struct(int size, params ValueField[] fields) =>
+            new FieldType(FieldKind.Struct, size) { Fields = fields, HasEntities = Array.Exists(fields, field => !field.Transient && field.Type.HasEntities) };
 
         internal static FieldType List(FieldType element, int capacity) => Sequence(FieldKind.List, checked(sizeof(uint) + (capacity * element.Size)), element, capacity);
 
+        /// <summary>How many elements of a value are in use. The stored count is clamped, since memory can hold anything.</summary>
+        internal int CountIn(ReadOnlySpan<byte> value) => Kind == FieldKind.List ? (int)Math.Min(MemoryMarshal.Read<uint>(value), Capacity) : Element == null ? 0 : Capacity;
+
+        internal int OffsetOf(int element) => First + (element * Element!.Size);
+
+        /// <summary>Replaces each entity reference in a value, and returns whether any changed.</summary>
+        internal bool MapEntities(Span<byte> value, Func<Entity, Entity> map)
+        {
+            if (Kind == FieldKind.Entity)
+            {
+                Entity before = MemoryMarshal.Read<Entity>(value), after = map(before);
+                MemoryMarshal.Write(value, ref after);
+                return after != before;
+            }
+
+            bool changed = false;
+            foreach (ValueField field in Fields)
+            {
+                changed |= field.Type.HasEntities && !field.Transient && field.Type.MapEntities(value.Slice(field.Offset), map);
+            }
+
+            for (int index = 0; HasEntities && index < CountIn(value); index++)
+            {
+                changed |= Element!.MapEntities(value.Slice(OffsetOf(index)), map);
+            }
+
+            return changed;
+        }
+
         private static FieldType Floats(FieldKind kind, int count) => Sequence(kind, count * sizeof(float), F32, count);
 
-        private static FieldType Sequence(FieldKind kind, int size, FieldType element, int capacity) => new FieldType(kind, size) { Element = element, Capacity = capacity };
+        private static FieldType Sequence(FieldKind kind, int size, FieldType element, int capacity) =>
+            new FieldType(kind, size) { Element = element, Capacity = capacity, HasEntities = element.HasEntities };
     }
 }

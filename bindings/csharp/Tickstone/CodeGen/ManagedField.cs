@@ -27,7 +27,9 @@ namespace Tickstone.CodeGen
 
         internal abstract void Save(ref TOwner owner, SaveWriter writer);
 
-        internal abstract void Load(ref TOwner owner, SavedValue saved);
+        internal abstract void Load(ref TOwner owner, SavedValue saved, Conversion conversion);
+
+        internal abstract bool MapEntities(ref TOwner owner, Func<Entity, Entity> map);
 
         internal abstract bool ToMirror(ref TOwner owner, Span<byte> mirror);
 
@@ -75,11 +77,30 @@ namespace Tickstone.CodeGen
             shape.Save(ref value, writer);
         }
 
-        internal override void Load(ref TOwner owner, SavedValue saved)
+        internal override void Load(ref TOwner owner, SavedValue saved, Conversion conversion)
         {
             T value = get(ref owner);
-            shape.Load(ref value, saved);
-            set?.Invoke(ref owner, value);
+            shape.Load(ref value, saved, conversion);
+            if (set != null)
+            {
+                set(ref owner, value);
+            }
+            else
+            {
+                KeepInPlace(value, ReferenceIn(ref owner), conversion);
+            }
+        }
+
+        internal override bool MapEntities(ref TOwner owner, Func<Entity, Entity> map)
+        {
+            T value = get(ref owner);
+            bool changed = shape.MapEntities(ref value, map);
+            if (changed)
+            {
+                set?.Invoke(ref owner, value);
+            }
+
+            return changed;
         }
 
         internal override bool ToMirror(ref TOwner owner, Span<byte> mirror)
@@ -93,6 +114,27 @@ namespace Tickstone.CodeGen
             T value = get(ref owner);
             shape.FromMirror(ref value, mirror);
             set?.Invoke(ref owner, value);
+        }
+
+        /// <summary>A read-only member cannot take an array of another length, or any object in place of null.</summary>
+        private static void KeepInPlace(object? loaded, object? own, Conversion conversion)
+        {
+            if (loaded == own || loaded == null)
+            {
+                return;
+            }
+
+            if (loaded is not Array from || own is not Array to)
+            {
+                conversion.Lose("is read-only and null, so it cannot take its saved value", "is read-only and null, so its saved value was left out");
+                return;
+            }
+
+            Array.Copy(from, to, Math.Min(from.Length, to.Length));
+            if (from.Length > to.Length)
+            {
+                conversion.Cut(from.Length, to.Length);
+            }
         }
     }
 }

@@ -28,8 +28,11 @@ namespace Tickstone.CodeGen
 
         internal abstract void Save(ref T value, SaveWriter writer);
 
-        /// <summary>Reads a saved value. One of another kind leaves the member as it is.</summary>
-        internal abstract void Load(ref T value, SavedValue saved);
+        /// <summary>Reads a saved value over a default one.</summary>
+        internal abstract void Load(ref T value, SavedValue saved, Conversion conversion);
+
+        /// <summary>Replaces each entity reference that is not transient, and returns whether any changed.</summary>
+        internal virtual bool MapEntities(ref T value, Func<Entity, Entity> map) => false;
 
         /// <summary>Fills a zeroed mirror, and returns whether everything fitted.</summary>
         internal abstract bool ToMirror(ref T value, Span<byte> mirror);

@@ -47,12 +47,16 @@ namespace Tickstone
 
         private readonly World world;
         private readonly List<Ticket> tickets = new List<Ticket>();
+
+        /// <summary>Whether it is the world's own buffer, which only gathers values and is never played.</summary>
+        private readonly bool isScratch;
+        private PlaceholderRecorder? placeholders;
         private Cursor cursor;
         private byte* start;
         private long peak;
         private bool isDisposed;
 
-        internal Commands(World world) => this.world = world;
+        internal Commands(World world, bool isScratch = false) => (this.world, this.isScratch) = (world, isScratch);
 
         /// <summary>Frees the memory of a buffer that was not disposed of.</summary>
         ~Commands() => Marshal.FreeHGlobal((IntPtr)start);
@@ -66,23 +70,22 @@ namespace Tickstone
 
         internal long Length => cursor.Next - start;
 
-        /// <summary>How many entities it spawns.</summary>
-        internal int SpawnCount => (int)cursor.Spawns;
-
-        /// <summary>Spawns an entity, and returns a placeholder that this buffer's later commands can name, also inside their values.</summary>
+        /// <summary>Spawns an entity, and returns a placeholder that later commands can name, also inside their values, until the buffer is played or cleared.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Entity Spawn()
         {
-            Begin(Operation.Spawn, Entity.Null, 0, 0);
-            return Entity.FromBits(++cursor.Spawns);
+            Entity placeholder = Entity.FromBits(++cursor.Spawns);
+            Begin(Operation.Spawn, placeholder, 0, 0);
+            return placeholder;
         }
 
         /// <summary>Spawns a copy of a prefab, and returns a placeholder for it.</summary>
         [MethodImpl(MethodImplOptions.AggressiveInlining)]
         public Entity Instantiate(Entity prefab)
         {
-            *(Entity*)Begin(Operation.Instantiate, Entity.Null, 0, sizeof(Entity)) = prefab;
-            return Entity.FromBits(++cursor.Spawns);
+            Entity placeholder = Entity.FromBits(++cursor.Spawns);
+            *(Entity*)Begin(Operation.Instantiate, placeholder, 0, sizeof(Entity)) = prefab;
+            return placeholder;
         }
 
         /// <summary>Destroys an entity and its descendants.</summary>
@@ -169,7 +172,9 @@ namespace Tickstone
             tickets.Clear();
             peak = Math.Max(peak, Length);
             cursor.Next = start;
-            cursor.Spawns = 0;
+
+            // The count goes on, so that the placeholders of earlier recordings name nothing.
+            cursor.Spawns = cursor.Spawns > int.MaxValue ? 0 : cursor.Spawns;
         }
 
         /// <summary>Forgets everything recorded, and frees the memory.</summary>
@@ -205,10 +210,21 @@ namespace Tickstone
                 throw new ArgumentNullException(nameof(value), $"To add a new '{typeof(T).Name}' from the pool, call Add<{typeof(T).Name}>(entity) without a value.");
             }
 
+            if (!typeof(T).IsValueType && value.GetType() != typeof(T))
+            {
+                throw new TickstoneException(ErrorKind.InvalidArgument,
+                    $"A '{value.GetType().Name}' cannot be added as a '{typeof(T).Name}', because saves and copies would cut it down to that. Make it a component of its own.");
+            }
+
             Store store = world.StoreOf<T>();
             Begin(Operation.Remove, entity, store.Id, 0);
             var native = new Span<byte>(Begin(Operation.Add, entity, store.Id, store.Type.Size), store.Type.Size);
-            tickets.Add(new Ticket(store.Pool!, ((ManagedPool<T>)store.Pool!).Stage(value, native)));
+            var ticket = new Ticket(store.Pool!, ((ManagedPool<T>)store.Pool!).Stage(value, native));
+            tickets.Add(ticket);
+            if (store.Type.HasManagedEntities && !isScratch)
+            {
+                (placeholders ??= new PlaceholderRecorder(this)).Record(((ManagedComponentType<T>)store.Type).Shape, value, entity, ticket);
+            }
         }
 
         /// <summary>Empties a buffer that the native library has taken. Its staged values must last until it is played.</summary>

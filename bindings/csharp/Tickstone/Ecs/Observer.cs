@@ -41,6 +41,12 @@ namespace Tickstone
         public T Value { get; }
     }
 
+    internal static class EventQueues
+    {
+        /// <summary>The native library keeps what a read returned until the next, so a read of more events than this is followed by another.</summary>
+        public const int Burst = 1024;
+    }
+
     /// <summary>One reader's queue of a component's events. They are read and not called back, so that handling one may change the world.</summary>
     /// <typeparam name="T">The component.</typeparam>
     public sealed unsafe class Observer<T> : IDisposable
@@ -86,6 +92,7 @@ namespace Tickstone
                 taken[index] = new ComponentEvent<T>(Entity.FromBits(next->entity), (EventKind)next->kind, type.FromNative((byte*)events.values + ((long)index * type.Size)));
             }
 
+            Errors.Check(count > EventQueues.Burst ? Native.tks_read_events(world, handle, &events) : Native.TKS_OK);
             return taken.AsSpan(0, count);
         }
 

@@ -24,8 +24,9 @@ namespace Tickstone.Interop
         /// </summary>
         internal const ulong TKS_SYSTEM_COMMANDS = 1;
         /// <summary>
-        ///  Spawns an entity; `entity` is zero. The n-th spawn of a buffer has the placeholder n, which later commands of
-        ///  that buffer can use as an entity, also in the fields of their values.
+        ///  Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
+        ///  also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
+        ///  `entity`, counting up from any 32-bit number.
         /// </summary>
         internal const uint TKS_OP_SPAWN = 1;
         /// <summary>
@@ -149,6 +150,14 @@ namespace Tickstone.Interop
         ///  Each entity holds a growable list of values instead of one.
         /// </summary>
         internal const uint TKS_COMPONENT_BUFFER = 1;
+        /// <summary>
+        ///  The host keeps its values in its own section of a save. Saves and hashes hold only which entities have it.
+        /// </summary>
+        internal const uint TKS_COMPONENT_HOST_SAVED = 2;
+        /// <summary>
+        ///  The host keeps entity references for it, and calls `tks_take_copies` after one is instantiated.
+        /// </summary>
+        internal const uint TKS_COMPONENT_HOST_REFERENCES = 4;
         /// <summary>
         ///  One byte: zero is false.
         /// </summary>
@@ -555,6 +564,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_RESTORE_ALLOW_LOSS = 2;
         /// <summary>
+        ///  The caller carries over the values of components that have gained or lost `TKS_COMPONENT_HOST_SAVED`.
+        /// </summary>
+        internal const uint TKS_RESTORE_HOST_CONVERTS = 4;
+        /// <summary>
         ///  Success.
         /// </summary>
         internal const int TKS_OK = 0;
@@ -830,6 +843,14 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_add_all", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_add_all(ulong world, ulong entity, TksValue* values, nuint value_count);
+
+        /// <summary>
+        ///  Takes the trees that were instantiated since the last call and hold a component with
+        ///  `TKS_COMPONENT_HOST_REFERENCES`, so that the host can point its own references to the copies. They last until
+        ///  the next call that changes the world, or the next take.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_take_copies", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_take_copies(ulong world, TksCopied** copies, nuint* count);
 
         /// <summary>
         ///  Fills `instances` with copies of `prefab` and its descendants, without `TKS_PREFAB`. References between the
@@ -1251,6 +1272,14 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_save_host_section", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_save_host_section(void* save, nuint size, void** host, nuint* host_size);
+
+        /// <summary>
+        ///  Fails as `tks_world_restore` would, and changes nothing. `values` receives what the library saved of components
+        ///  that have since gained `TKS_COMPONENT_HOST_SAVED`, as the tree that docs/saves.md describes. It lasts until the
+        ///  world's next check or `tks_world_trim`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_world_check_restore", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_world_check_restore(ulong world, void* save, nuint size, uint flags, void** values, nuint* values_size);
 
         /// <summary>
         ///  Replaces the world's state with a save's, or fails and leaves it as it was. Register the components first.
@@ -1822,6 +1851,18 @@ namespace Tickstone.Interop
         ///  In bytes. Zero gives the component's default.
         /// </summary>
         public nuint size;
+    }
+
+    /// <summary>
+    ///  One entity of a copied tree. The tree's entries start at `tree_start`, and are sorted by `original`.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksCopied
+    {
+        public ulong original;
+        public ulong copy;
+        public nuint tree_start;
+        public nuint tree_size;
     }
 
     /// <summary>

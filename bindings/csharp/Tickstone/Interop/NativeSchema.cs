@@ -36,7 +36,8 @@ namespace Tickstone
         public static TksComponentDesc Describe(ComponentType type, NativeArena arena) => new TksComponentDesc
         {
             size = (uint)sizeof(TksComponentDesc),
-            flags = type.IsBuffer ? Native.TKS_COMPONENT_BUFFER : 0,
+            flags = (type.IsBuffer ? Native.TKS_COMPONENT_BUFFER : 0) | (type.IsManaged ? Native.TKS_COMPONENT_HOST_SAVED : 0)
+                | (type.HasManagedEntities ? Native.TKS_COMPONENT_HOST_REFERENCES : 0),
             name = arena.Text(type.Name),
             value_size = (uint)type.Size,
             value_align = (uint)type.Alignment,

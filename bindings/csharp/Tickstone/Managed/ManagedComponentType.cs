@@ -33,6 +33,10 @@ namespace Tickstone
 
         public LifetimeHook<T>? OnRelease { get; }
 
+        internal override bool IsManaged => true;
+
+        internal override bool HasManagedEntities => Shape.HasEntities;
+
         /// <summary>The mirror's fields, in the order of <see cref="ObjectShape{T}.Mirrored"/>, and then the source.</summary>
         public IEnumerable<ValueField> NativeFields()
         {

@@ -21,6 +21,11 @@ namespace Tickstone
 
         public abstract bool IsEmpty { get; }
 
+        public abstract bool HasOnRelease { get; }
+
+        /// <summary>Whether entities that gain the component get what <see cref="Prepare"/> made for them.</summary>
+        public bool UsesPrepared { get; set; }
+
         /// <summary>Gives an entity a value, made as its native value says. No hook runs yet.</summary>
         public abstract void Attach(Entity entity, ReadOnlySpan<byte> native);
 
@@ -35,6 +40,9 @@ namespace Tickstone
 
         /// <summary>Forgets a staged value, whose command was played or discarded.</summary>
         public abstract void Unstage(int ticket);
+
+        /// <summary>Replaces the entity references in a staged value.</summary>
+        public abstract void MapStaged(int ticket, Func<Entity, Entity> map);
 
         public abstract void Trim(bool now);
 
@@ -53,8 +61,11 @@ namespace Tickstone
         /// <summary>Writes each entity and its value, in order of index.</summary>
         public abstract void Save(SaveWriter writer);
 
-        /// <summary>Reads what <see cref="Save"/> wrote, for those of the entities that have a value.</summary>
-        public abstract void Load(SavedValue saved);
+        /// <summary>Makes the value that an entity will have after a restore.</summary>
+        public abstract void Prepare(Entity entity, SavedValue saved, Conversion conversion);
+
+        /// <summary>Ends a restore, and lets go of the values that no entity took.</summary>
+        public abstract void DiscardPrepared();
     }
 
     internal sealed unsafe class ManagedPool<T> : ManagedPool
@@ -79,6 +90,10 @@ namespace Tickstone
         /// <summary>The values by entity index. They never move, so a <c>ref</c> to one survives growth.</summary>
         private Entry[]?[] pages = Array.Empty<Entry[]?>();
         private int count;
+        private Dictionary<ulong, Entry>? prepared;
+
+        /// <summary>The most hooks that were due at once: since the queues were last trimmed, and since the last call of Trim.</summary>
+        private int mostDue, mostDueLately;
 
         public ManagedPool(Store store, ManagedComponentType<T> type)
             : base(store)
@@ -89,6 +104,8 @@ namespace Tickstone
         }
 
         public override bool IsEmpty => count == 0;
+
+        public override bool HasOnRelease => type.OnRelease != null;
 
         /// <summary>The value of an entity that is known to have one.</summary>
         public ref T this[Entity entity]
@@ -123,6 +140,16 @@ namespace Tickstone
                 recycler.Return(staged[ticket].Item);
                 staged[ticket] = default;
                 freeTickets.Push(ticket);
+            }
+        }
+
+        public override void MapStaged(int ticket, Func<Entity, Entity> map)
+        {
+            lock (recycler)
+            {
+                Entry entry = staged[ticket];
+                type.Shape.MapEntities(ref entry.Item.Value, map);
+                staged[ticket] = entry;
             }
         }
 
@@ -175,6 +202,7 @@ namespace Tickstone
         public override bool RunHooks(Faults faults)
         {
             bool any = toRelease.Count + toLoad.Count > 0;
+            mostDueLately = Math.Max(mostDueLately, toRelease.Count + toLoad.Count);
             while (toRelease.TryDequeue(out Entry gone))
             {
                 // A value that came and went between two calls still hears of both.
@@ -215,11 +243,15 @@ namespace Tickstone
                 }
             }
 
-            if (now)
+            mostDue = Math.Max(mostDue, mostDueLately);
+            if (now || mostDue > Math.Max(mostDueLately * 4, EventQueues.Burst))
             {
                 toLoad.TrimExcess();
                 toRelease.TrimExcess();
+                mostDue = 0;
             }
+
+            mostDueLately = 0;
         }
 
         public override void WriteMirrors()
@@ -297,24 +329,48 @@ namespace Tickstone
 
         public override void Save(SaveWriter writer)
         {
-            int start = writer.Begin(SavedKind.List);
+            int start = writer.Begin(FieldKind.List);
             for (uint index = 0; TryNext(ref index, out Entity entity); index++)
             {
-                writer.Integer((long)entity.Bits);
+                writer.Leaf(FieldKind.Entity, Raw.Bytes(ref entity));
                 type.Shape.Save(ref this[entity], writer);
             }
 
             writer.End(start);
         }
 
-        public override void Load(SavedValue saved)
+        public override void Prepare(Entity entity, SavedValue saved, Conversion conversion)
         {
-            for (SavedValue.Children items = saved.GetEnumerator(); items.MoveNext();)
+            Entry entry = default;
+            lock (recycler)
             {
-                Entity entity = items.Current.Kind == SavedKind.Integer ? Entity.FromBits((ulong)items.Current.Integer) : Entity.Null;
-                if (items.MoveNext() && Holds(entity))
+                entry.Item = recycler.TakeUnshared();
+            }
+
+            try
+            {
+                type.Shape.Load(ref entry.Item.Value, saved, conversion);
+            }
+            finally
+            {
+                (prepared ??= new Dictionary<ulong, Entry>())[entity.Bits] = entry;
+            }
+        }
+
+        public override void DiscardPrepared()
+        {
+            Dictionary<ulong, Entry>? unused = prepared;
+            (prepared, UsesPrepared) = (null, false);
+            if (unused == null)
+            {
+                return;
+            }
+
+            lock (recycler)
+            {
+                foreach (Entry entry in unused.Values)
                 {
-                    type.Shape.Load(ref this[entity], items.Current);
+                    recycler.Return(entry.Item);
                 }
             }
         }
@@ -360,6 +416,11 @@ namespace Tickstone
         /// <summary>The source is a ticket, or the entity that this one is a copy of, or zero.</summary>
         private Pooled<T> Make(Entity entity, ReadOnlySpan<byte> native)
         {
+            if (UsesPrepared && prepared != null && prepared.Remove(entity.Bits, out Entry restored))
+            {
+                return restored.Item;
+            }
+
             Entity source = Raw.Read<Entity>(native);
             if (source.IsPlaceholder && source.Index < staged.Count)
             {
@@ -375,7 +436,7 @@ namespace Tickstone
 
             if (Holds(source))
             {
-                return recycler.Copy(ref this[source]);
+                return type.Shape.HasEntities ? CopyWithEntities(entity, source) : recycler.Copy(ref this[source]);
             }
 
             Pooled<T> fresh = recycler.Take();
@@ -385,6 +446,16 @@ namespace Tickstone
             }
 
             return fresh;
+        }
+
+        private Pooled<T> CopyWithEntities(Entity entity, Entity source)
+        {
+            // When one buffer copies a copy, the source is still the first original.
+            Copies copies = Store.World.Pools.Copies;
+            Entity original = copies.Select(entity);
+            Pooled<T> copy = recycler.Copy(ref this[Holds(original) ? original : source]);
+            type.Shape.MapEntities(ref copy.Value, copies.Map);
+            return copy;
         }
 
         private bool FillMirror(Entity entity)

@@ -9,6 +9,8 @@ namespace Tickstone
     /// <summary>A managed component, or an object nested in one: its members, one after another.</summary>
     internal sealed class ObjectShape<T> : FieldShape<T>
     {
+        private readonly ManagedField<T>[] withEntities;
+
         /// <summary>Describes the object.</summary>
         /// <param name="create">Makes a new one.</param>
         /// <param name="fields">Its members.</param>
@@ -18,6 +20,7 @@ namespace Tickstone
             Create = create;
             Fields = fields;
             Mirrored = fields.Where(field => isComponent ? field.Networked : !field.Transient).ToArray();
+            withEntities = Array.FindAll(fields, field => !field.Transient && field.Mirror.HasEntities);
             var mirrors = new List<ValueField>();
             int size = 0;
             foreach (ManagedField<T> field in Mirrored)
@@ -35,6 +38,8 @@ namespace Tickstone
 
         /// <summary>The members that the mirror holds, in the order of its fields.</summary>
         public ManagedField<T>[] Mirrored { get; }
+
+        public bool HasEntities => withEntities.Length > 0;
 
         internal override FieldType Mirror { get; }
 
@@ -63,7 +68,7 @@ namespace Tickstone
 
         internal override void Save(ref T value, SaveWriter writer)
         {
-            int start = writer.Begin(SavedKind.Object);
+            int start = writer.Begin(FieldKind.Struct);
             foreach (ManagedField<T> field in Fields)
             {
                 if (!field.Transient)
@@ -76,16 +81,35 @@ namespace Tickstone
             writer.End(start);
         }
 
-        internal override void Load(ref T value, SavedValue saved)
+        internal override void Load(ref T value, SavedValue saved, Conversion conversion)
         {
-            value ??= Create();
-            foreach (ManagedField<T> field in Fields)
+            if (!conversion.Accepts(saved, FieldKind.Struct))
             {
-                if (saved.TryFind(field, out SavedValue member))
+                return;
+            }
+
+            value ??= Create();
+            SavedValue.Children members = saved.GetEnumerator();
+            foreach (int taker in conversion.Match(saved, Fields))
+            {
+                if (members.MoveToValue() && taker >= 0)
                 {
-                    field.Load(ref value, member);
+                    conversion.Enter(Fields[taker].Name);
+                    Fields[taker].Load(ref value, members.Current, conversion);
+                    conversion.Leave();
                 }
             }
+        }
+
+        internal override bool MapEntities(ref T value, Func<Entity, Entity> map)
+        {
+            bool changed = false;
+            foreach (ManagedField<T> field in withEntities)
+            {
+                changed |= field.MapEntities(ref value, map);
+            }
+
+            return changed;
         }
 
         internal override bool ToMirror(ref T value, Span<byte> mirror)

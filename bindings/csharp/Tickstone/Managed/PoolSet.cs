@@ -9,32 +9,49 @@ namespace Tickstone
     internal sealed unsafe class PoolSet
     {
         private readonly List<Subscription> subscriptions = new List<Subscription>();
+        private readonly PlaceholderResolver resolver = new PlaceholderResolver();
+        private Subscription? resolutions;
 
         public List<ManagedPool> All { get; } = new List<ManagedPool>();
+
+        public Copies Copies { get; } = new Copies();
 
         /// <summary>The staged values of commands that the native library has taken, and may not have played yet.</summary>
         public List<Ticket> Played { get; } = new List<Ticket>();
 
-        public void Follow(ulong world, ManagedPool pool)
+        /// <summary>Subscribes to a newly registered store, if the pools need its events.</summary>
+        public void Follow(ulong world, Store store)
         {
-            ulong observer;
-            Errors.Check(Native.tks_observe(world, pool.Store.Id, &observer));
-            subscriptions.Add(new Subscription { Observer = observer });
-            All.Add(pool);
+            if (store.Pool != null)
+            {
+                subscriptions.Add(new Subscription(world, store));
+                All.Add(store.Pool);
+            }
+            else if (store.Type.Type == typeof(Resolution))
+            {
+                resolutions = new Subscription(world, store);
+            }
         }
 
         /// <summary>Attaches and detaches values as the events since the last call say. No hook runs.</summary>
         public void CatchUp(ulong world, Faults faults)
         {
+            while (resolutions != null && resolutions.TryRead(world, out TksEvents answers))
+            {
+                resolver.Apply(resolutions.Store.World, answers);
+            }
+
+            bool hasCopies = false;
             for (int index = 0; index < All.Count; index++)
             {
-                Subscription subscription = subscriptions[index];
-                ulong count = All[index].Store.View->event_count;
-                if (count != subscription.EventsSeen)
+                while (subscriptions[index].TryRead(world, out TksEvents events))
                 {
-                    subscription.EventsSeen = count;
-                    TksEvents events;
-                    Errors.Check(Native.tks_read_events(world, subscription.Observer, &events));
+                    if (!hasCopies && All[index].Store.Type.HasManagedEntities)
+                    {
+                        hasCopies = true;
+                        Copies.Take(world);
+                    }
+
                     Apply(All[index], events, faults);
                 }
             }
@@ -64,6 +81,7 @@ namespace Tickstone
 
         public void Trim(bool now)
         {
+            Copies.Trim(now);
             foreach (ManagedPool pool in All)
             {
                 pool.Trim(now);
@@ -98,8 +116,32 @@ namespace Tickstone
 
         private sealed class Subscription
         {
-            public ulong Observer;
-            public ulong EventsSeen;
+            private readonly ulong observer;
+            private ulong eventsSeen;
+            private bool holdsBurst;
+
+            public Subscription(ulong world, Store store)
+            {
+                ulong created;
+                Errors.Check(Native.tks_observe(world, store.Id, &created));
+                (observer, Store) = (created, store);
+            }
+
+            public Store Store { get; }
+
+            public bool TryRead(ulong world, out TksEvents events)
+            {
+                TksEvents read = default;
+                if (Store.View->event_count != eventsSeen || holdsBurst)
+                {
+                    eventsSeen = Store.View->event_count;
+                    Errors.Check(Native.tks_read_events(world, observer, &read));
+                    holdsBurst = read.count > EventQueues.Burst;
+                }
+
+                events = read;
+                return read.count != 0;
+            }
         }
     }
 }

@@ -62,6 +62,9 @@ namespace Tickstone
             return item;
         }
 
+        /// <summary>A value as good as new, whose members can be filled in place without touching a static object.</summary>
+        public Pooled<T> TakeUnshared() => canReset ? Take() : Copy(ref template);
+
         /// <summary>A deep copy.</summary>
         public Pooled<T> Copy(ref T source)
         {

@@ -41,13 +41,15 @@ namespace Tickstone
             }
         }
 
-        internal override void Load(ref T value, SavedValue saved)
+        internal override void Load(ref T value, SavedValue saved, Conversion conversion)
         {
-            if (Keep(ref value, saved.Kind != SavedKind.Null))
+            if (Keep(ref value, !saved.IsNull))
             {
-                inner.Load(ref value, saved);
+                inner.Load(ref value, saved, conversion);
             }
         }
+
+        internal override bool MapEntities(ref T value, Func<Entity, Entity> map) => value != null && inner.MapEntities(ref value, map);
 
         internal override bool ToMirror(ref T value, Span<byte> mirror)
         {
@@ -80,7 +82,7 @@ namespace Tickstone
 
         internal override void Save(ref string value, SaveWriter writer) => writer.Text(value);
 
-        internal override void Load(ref string value, SavedValue saved) => value = saved.Kind == SavedKind.Text ? saved.Text : value;
+        internal override void Load(ref string value, SavedValue saved, Conversion conversion) => value = conversion.Accepts(saved, FieldKind.String) ? saved.Text : value;
 
         internal override bool ToMirror(ref string value, Span<byte> mirror) => InlineText.Write(mirror.Slice(0, Mirror.Size), value);
 
@@ -98,7 +100,7 @@ namespace Tickstone
 
         internal override void Save(ref T value, SaveWriter writer) => throw new NotSupportedException();
 
-        internal override void Load(ref T value, SavedValue saved) => throw new NotSupportedException();
+        internal override void Load(ref T value, SavedValue saved, Conversion conversion) => throw new NotSupportedException();
 
         internal override bool ToMirror(ref T value, Span<byte> mirror) => throw new NotSupportedException();
 

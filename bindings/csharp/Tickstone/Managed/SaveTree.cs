@@ -2,26 +2,12 @@
 using System;
 using System.Runtime.InteropServices;
 using System.Text;
-using Tickstone.CodeGen;
 
 // Managed components are saved as a tree that describes itself, so that members can be matched by name.
-// A node is its kind (one byte), the length of its payload (32 bits), and the payload.
+// A node is its FieldKind or zero for null (one byte), the length of its payload (32 bits), and the payload.
+// That of a vector, list or array is a node for each element, and that of a struct a name and a value for each member.
 namespace Tickstone
 {
-    internal enum SavedKind : byte
-    {
-        Null,
-        Integer,
-        Real,
-        Text,
-
-        /// <summary>The payload is one node for each element.</summary>
-        List,
-
-        /// <summary>The payload is a Text node and a value for each member.</summary>
-        Object,
-    }
-
     /// <summary>Writes the tree.</summary>
     internal sealed class SaveWriter
     {
@@ -33,7 +19,7 @@ namespace Tickstone
         public void Clear() => length = 0;
 
         /// <summary>Starts a node, and returns what <see cref="End"/> needs.</summary>
-        public int Begin(SavedKind kind)
+        public int Begin(FieldKind kind)
         {
             Take(SavedValue.Header)[0] = (byte)kind;
             return length;
@@ -45,22 +31,18 @@ namespace Tickstone
             MemoryMarshal.Write(bytes.AsSpan(start - sizeof(int)), ref size);
         }
 
-        public void Null() => End(Begin(SavedKind.Null));
-
-        public void Integer(long value) => Leaf(SavedKind.Integer, Raw.Bytes(ref value));
-
-        public void Real(double value) => Leaf(SavedKind.Real, Raw.Bytes(ref value));
+        public void Null() => End(Begin(default));
 
         public void Text(string text)
         {
-            int start = Begin(SavedKind.Text);
+            int start = Begin(FieldKind.String);
             int size = Encoding.UTF8.GetByteCount(text);
             Take(size);
             Encoding.UTF8.GetBytes(text, 0, text.Length, bytes, start);
             End(start);
         }
 
-        public void Leaf(SavedKind kind, ReadOnlySpan<byte> payload)
+        public void Leaf(FieldKind kind, ReadOnlySpan<byte> payload)
         {
             int start = Begin(kind);
             payload.CopyTo(Take(payload.Length));
@@ -87,19 +69,15 @@ namespace Tickstone
 
         public SavedValue(ReadOnlySpan<byte> node)
         {
-            Kind = (SavedKind)node[0];
+            Kind = (FieldKind)node[0];
             Payload = node.Slice(Header, MemoryMarshal.Read<int>(node.Slice(1)));
         }
 
-        public SavedKind Kind { get; }
+        public FieldKind Kind { get; }
 
         public ReadOnlySpan<byte> Payload { get; }
 
-        public bool IsNumber => Kind is SavedKind.Integer or SavedKind.Real;
-
-        public long Integer => Kind == SavedKind.Integer ? MemoryMarshal.Read<long>(Payload) : (long)Real;
-
-        public double Real => Kind == SavedKind.Integer ? MemoryMarshal.Read<long>(Payload) : MemoryMarshal.Read<double>(Payload);
+        public bool IsNull => Kind == default;
 
         public string Text => Encoding.UTF8.GetString(Payload);
 
@@ -117,16 +95,45 @@ namespace Tickstone
             }
         }
 
+        /// <summary>Whether it holds nothing but zeros.</summary>
+        public bool IsZero
+        {
+            get
+            {
+                bool isZero = true;
+                for (int index = 0; !HasChildren && index < Payload.Length; index++)
+                {
+                    isZero &= Payload[index] == 0;
+                }
+
+                for (Children children = GetEnumerator(); Kind == FieldKind.Struct ? children.MoveToValue() : children.MoveNext();)
+                {
+                    isZero &= children.Current.IsZero;
+                }
+
+                return isZero;
+            }
+        }
+
+        private bool HasChildren => Kind is (>= FieldKind.Vec2 and <= FieldKind.Quat) or FieldKind.Struct or FieldKind.List or FieldKind.Array;
+
+        private bool IsSoundLeaf => Kind switch
+        {
+            FieldKind.String => true,
+            FieldKind.Bool or FieldKind.I8 or FieldKind.U8 => Payload.Length == 1,
+            FieldKind.I16 or FieldKind.U16 => Payload.Length == 2,
+            FieldKind.I32 or FieldKind.U32 or FieldKind.F32 => Payload.Length == 4,
+            FieldKind.I64 or FieldKind.U64 or FieldKind.F64 or FieldKind.Entity or FieldKind.Asset => Payload.Length == 8,
+            _ => IsNull && Payload.IsEmpty,
+        };
+
         /// <summary>Whether the bytes are a whole number of sound nodes.</summary>
         public static bool IsWellFormed(ReadOnlySpan<byte> nodes, int depth = 0)
         {
             while (nodes.Length >= Header && MemoryMarshal.Read<uint>(nodes.Slice(1)) <= nodes.Length - Header)
             {
                 var node = new SavedValue(nodes);
-                bool isSound = node.Kind is SavedKind.List or SavedKind.Object
-                    ? depth < MaxDepth && IsWellFormed(node.Payload, depth + 1)
-                    : node.Kind <= SavedKind.Text && (!node.IsNumber || node.Payload.Length == sizeof(long));
-                if (!isSound)
+                if (!(node.HasChildren ? depth < MaxDepth && IsWellFormed(node.Payload, depth + 1) : node.IsSoundLeaf))
                 {
                     return false;
                 }
@@ -137,32 +144,7 @@ namespace Tickstone
             return nodes.IsEmpty;
         }
 
-        public Children GetEnumerator() => new Children(Kind is SavedKind.List or SavedKind.Object ? Payload : default);
-
-        public bool TryFind(FieldDescription field, out SavedValue member)
-        {
-            member = default;
-            return !field.Transient && TryFind(field.Name, field.FormerNames, out member);
-        }
-
-        /// <summary>Finds an object's member by its name, or else by one of its former names.</summary>
-        public bool TryFind(string name, ReadOnlySpan<string> formerNames, out SavedValue member)
-        {
-            Span<byte> utf8 = stackalloc byte[Encoding.UTF8.GetByteCount(name)];
-            Encoding.UTF8.GetBytes(name, utf8);
-            for (Children children = GetEnumerator(); Kind == SavedKind.Object && children.MoveNext();)
-            {
-                bool matches = children.Current.Payload.SequenceEqual(utf8);
-                if (children.MoveNext() && matches)
-                {
-                    member = children.Current;
-                    return true;
-                }
-            }
-
-            member = default;
-            return !formerNames.IsEmpty && TryFind(formerNames[0], formerNames.Slice(1), out member);
-        }
+        public Children GetEnumerator() => new Children(HasChildren ? Payload : default);
 
         internal ref struct Children
         {
@@ -175,6 +157,9 @@ namespace Tickstone
             }
 
             public SavedValue Current { get; private set; }
+
+            /// <summary>Moves past a member's name to its value.</summary>
+            public bool MoveToValue() => MoveNext() && MoveNext();
 
             public bool MoveNext()
             {

@@ -46,7 +46,7 @@ namespace Tickstone
 
         internal override void Save(ref TSequence value, SaveWriter writer)
         {
-            int start = writer.Begin(SavedKind.List);
+            int start = writer.Begin(FieldKind.List);
             for (int index = 0; index < Count(value); index++)
             {
                 T item = Get(value, index);
@@ -56,9 +56,9 @@ namespace Tickstone
             writer.End(start);
         }
 
-        internal override void Load(ref TSequence value, SavedValue saved)
+        internal override void Load(ref TSequence value, SavedValue saved, Conversion conversion)
         {
-            if (saved.Kind != SavedKind.List)
+            if (!conversion.Accepts(saved, FieldKind.List))
             {
                 return;
             }
@@ -68,9 +68,25 @@ namespace Tickstone
             foreach (SavedValue savedItem in saved)
             {
                 T item = default!;
-                element.Load(ref item, savedItem);
+                element.Load(ref item, savedItem, conversion);
                 Set(value, index++, item);
             }
+        }
+
+        internal override bool MapEntities(ref TSequence value, Func<Entity, Entity> map)
+        {
+            bool changed = false;
+            for (int index = 0; index < Count(value); index++)
+            {
+                T item = Get(value, index);
+                if (element.MapEntities(ref item, map))
+                {
+                    Set(value, index, item);
+                    changed = true;
+                }
+            }
+
+            return changed;
         }
 
         internal override bool ToMirror(ref TSequence value, Span<byte> mirror)
@@ -81,7 +97,7 @@ namespace Tickstone
             for (int index = 0; index < count; index++)
             {
                 T item = Get(value, index);
-                fits &= element.ToMirror(ref item, mirror.Slice(OffsetOf(index)));
+                fits &= element.ToMirror(ref item, mirror.Slice(Mirror.OffsetOf(index)));
             }
 
             return fits;
@@ -89,12 +105,12 @@ namespace Tickstone
 
         internal override void FromMirror(ref TSequence value, ReadOnlySpan<byte> mirror)
         {
-            int count = (int)Math.Min(MemoryMarshal.Read<uint>(mirror), Mirror.Capacity);
+            int count = Mirror.CountIn(mirror);
             value = Resized(value, count);
             for (int index = 0; index < count; index++)
             {
                 T item = default!;
-                element.FromMirror(ref item, mirror.Slice(OffsetOf(index)));
+                element.FromMirror(ref item, mirror.Slice(Mirror.OffsetOf(index)));
                 Set(value, index, item);
             }
         }
@@ -107,8 +123,6 @@ namespace Tickstone
         protected abstract void Set(TSequence sequence, int index, T item);
 
         protected abstract TSequence Resized(TSequence? sequence, int count);
-
-        private int OffsetOf(int index) => Mirror.First + (index * element.Mirror.Size);
     }
 
     internal sealed class ArrayShape<T> : SequenceShape<T[], T>

@@ -31,7 +31,11 @@ namespace Tickstone
         }
 
         /// <summary>No rotation.</summary>
-        public static Quat Identity => new Quat(0, 0, 0, 1);
+        public static Quat Identity
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Quat(0, 0, 0, 1);
+        }
 
         /// <summary>The rotation that undoes this one.</summary>
         public readonly Quat Inverse => new Quat(-X, -Y, -Z, W);

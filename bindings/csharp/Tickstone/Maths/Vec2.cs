@@ -26,7 +26,11 @@ namespace Tickstone
         public static Vec2 Zero => default;
 
         /// <summary>All ones.</summary>
-        public static Vec2 One => new Vec2(1, 1);
+        public static Vec2 One
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec2(1, 1);
+        }
 
         /// <summary>The square of the length.</summary>
         public readonly float LengthSquared

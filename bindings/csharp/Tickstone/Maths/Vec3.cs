@@ -30,16 +30,32 @@ namespace Tickstone
         public static Vec3 Zero => default;
 
         /// <summary>All ones.</summary>
-        public static Vec3 One => new Vec3(1, 1, 1);
+        public static Vec3 One
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec3(1, 1, 1);
+        }
 
         /// <summary>The unit vector along x.</summary>
-        public static Vec3 Right => new Vec3(1, 0, 0);
+        public static Vec3 Right
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec3(1, 0, 0);
+        }
 
         /// <summary>The unit vector along y.</summary>
-        public static Vec3 Up => new Vec3(0, 1, 0);
+        public static Vec3 Up
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec3(0, 1, 0);
+        }
 
         /// <summary>The unit vector along z.</summary>
-        public static Vec3 Forward => new Vec3(0, 0, 1);
+        public static Vec3 Forward
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec3(0, 0, 1);
+        }
 
         /// <summary>The square of the length.</summary>
         public readonly float LengthSquared

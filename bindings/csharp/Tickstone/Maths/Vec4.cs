@@ -34,7 +34,11 @@ namespace Tickstone
         public static Vec4 Zero => default;
 
         /// <summary>All ones.</summary>
-        public static Vec4 One => new Vec4(1, 1, 1, 1);
+        public static Vec4 One
+        {
+            [MethodImpl(MethodImplOptions.AggressiveInlining)]
+            get => new Vec4(1, 1, 1, 1);
+        }
 
         /// <summary>The square of the length.</summary>
         public readonly float LengthSquared

@@ -70,8 +70,6 @@ namespace Tickstone
                 pools.All.ForEach(pool => pool.RemoveAll());
                 SettlePools();
             }
-
-            pools.Trim(now: true);
         }
     }
 }

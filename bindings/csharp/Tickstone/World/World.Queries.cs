@@ -36,6 +36,7 @@ namespace Tickstone
 
             Iteration iteration = spareIterations.Count > 0 ? spareIterations.Pop() : new Iteration();
             iteration.Version = opened.version;
+            iteration.PreviousVisit = desc.changed_since;
             iteration.Query = query;
             iteration.Batches = opened.batches;
             iteration.BatchCount = (int)opened.batch_count;

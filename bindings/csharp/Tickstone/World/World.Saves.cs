@@ -1,6 +1,8 @@
 #nullable enable
 using System;
 using System.Collections.Generic;
+using System.Linq;
+using System.Runtime.InteropServices;
 using Tickstone.Interop;
 
 // Saves and hashes. The fields of managed components go in the section that a save keeps for its host.
@@ -22,10 +24,13 @@ namespace Tickstone
 
     public sealed unsafe partial class World
     {
-        /// <summary>The version of the host section: a node that holds it, then one with each managed component's values by name.</summary>
+        /// <summary>The version of the host section: a node that holds it, then the name and the values of each managed component.</summary>
         private const int ManagedFormat = 1;
 
         private readonly SaveWriter managedState = new SaveWriter();
+
+        /// <summary>Whether the hooks that are running are those of <see cref="Restore"/>. An OnLoad should then not spawn what the save already holds.</summary>
+        public bool IsRestoring { get; private set; }
 
         /// <summary>The whole state of the world: its tick, seed, entities and payload timers.</summary>
         public byte[] Save()
@@ -41,31 +46,46 @@ namespace Tickstone
             return new ReadOnlySpan<byte>(save, checked((int)size)).ToArray();
         }
 
-        /// <summary>Replaces the state of the world with a save's, or throws and leaves it as it was. Not during a frame.</summary>
+        /// <summary>
+        /// Replaces the state of the world with a save's, or throws and leaves it as it was. Not during a frame or a hook. Once the
+        /// save is accepted, OnRelease runs in the old world and OnLoad in the new. What they throw is thrown when the restore is complete.
+        /// </summary>
         /// <returns>A sentence for each field that was converted and each thing that was left out.</returns>
         public IReadOnlyList<string> Restore(ReadOnlySpan<byte> save, RestoreOptions options = RestoreOptions.None)
         {
+            if (areHooksRunning)
+            {
+                throw new TickstoneException(ErrorKind.InvalidState, "A world cannot be restored from inside OnLoad or OnRelease. Restore it afterwards.");
+            }
+
             Hold();
             try
             {
+                using var restoration = new Restoration(this, options);
+                uint flags = (uint)options | Native.TKS_RESTORE_HOST_CONVERTS;
                 fixed (byte* first = save)
                 {
-                    void* section;
-                    nuint size;
-                    Errors.Check(Native.tks_save_host_section(first, (nuint)save.Length, &section, &size));
-                    ReadOnlySpan<byte> managed = CheckManagedState(new ReadOnlySpan<byte>(section, (int)size));
+                    Prepare(restoration, first, (nuint)save.Length, flags);
+                    IsRestoring = true;
+                    if (pools.All.Exists(pool => pool.HasOnRelease && !pool.IsEmpty))
+                    {
+                        ReleaseManagedValues();
+                        CloseAllQueries();
+                    }
+
                     TksText notes;
-                    Errors.Check(Native.tks_world_restore(handle, first, (nuint)save.Length, (uint)options, &notes));
-                    string[] lines = NativeArena.Read(notes).Split('\n', StringSplitOptions.RemoveEmptyEntries);
+                    Errors.Check(Native.tks_world_restore(handle, first, (nuint)save.Length, flags, &notes));
+                    string[] lines = NativeArena.Read(notes).Split('\n', StringSplitOptions.RemoveEmptyEntries).Concat(restoration.Notes).ToArray();
+                    Array.Sort(lines, StringComparer.Ordinal);
                     timers?.ForgetCallbacks();
-                    CatchUpPools();
-                    LoadManagedState(managed);
+                    restoration.Apply();
                     SettlePools();
                     return lines;
                 }
             }
             finally
             {
+                IsRestoring = false;
                 Release();
             }
         }
@@ -84,7 +104,7 @@ namespace Tickstone
             return hash;
         }
 
-        /// <summary>Returns the node of the values, or nothing.</summary>
+        /// <summary>Returns the nodes of the values.</summary>
         private static ReadOnlySpan<byte> CheckManagedState(ReadOnlySpan<byte> section)
         {
             if (section.IsEmpty)
@@ -92,16 +112,31 @@ namespace Tickstone
                 return section;
             }
 
-            const int VersionSize = SavedValue.Header + sizeof(long);
-            if (section.Length <= VersionSize || !SavedValue.IsWellFormed(section) || new SavedValue(section).Kind != SavedKind.Integer)
+            const int VersionSize = SavedValue.Header + sizeof(int);
+            if (section.Length <= VersionSize || !SavedValue.IsWellFormed(section) || new SavedValue(section).Kind != FieldKind.I32)
             {
                 throw new TickstoneException(ErrorKind.Corrupt, "The save's own section was not written by Tickstone's C#.");
             }
 
-            long version = new SavedValue(section).Integer;
+            int version = MemoryMarshal.Read<int>(new SavedValue(section).Payload);
             return version == ManagedFormat
                 ? section.Slice(VersionSize)
                 : throw new TickstoneException(ErrorKind.Incompatible, $"The save's class components have format version {version}, and this library reads {ManagedFormat}.");
+        }
+
+        /// <summary>Makes every value that C# restores, and throws if any part of the save would be refused.</summary>
+        private void Prepare(Restoration restoration, byte* save, nuint length, uint flags)
+        {
+            void* nodes;
+            nuint size;
+            if (pools.All.Count > 0)
+            {
+                Errors.Check(Native.tks_world_check_restore(handle, save, length, flags, &nodes, &size));
+                restoration.Read(new ReadOnlySpan<byte>(nodes, (int)size));
+            }
+
+            Errors.Check(Native.tks_save_host_section(save, length, &nodes, &size));
+            restoration.Read(CheckManagedState(new ReadOnlySpan<byte>(nodes, (int)size)));
         }
 
         private ReadOnlySpan<byte> WriteManagedState()
@@ -115,29 +150,15 @@ namespace Tickstone
             }
 
             filled.Sort((a, b) => string.CompareOrdinal(a.Store.Type.Name, b.Store.Type.Name));
-            managedState.Integer(ManagedFormat);
-            int start = managedState.Begin(SavedKind.Object);
+            int version = ManagedFormat;
+            managedState.Leaf(FieldKind.I32, Raw.Bytes(ref version));
             foreach (ManagedPool pool in filled)
             {
-                pool.WriteMirrors();
                 managedState.Text(pool.Store.Type.Name);
                 pool.Save(managedState);
             }
 
-            managedState.End(start);
             return managedState.Written;
-        }
-
-        private void LoadManagedState(ReadOnlySpan<byte> managed)
-        {
-            for (int index = 0; index < pools.All.Count && !managed.IsEmpty; index++)
-            {
-                ManagedPool pool = pools.All[index];
-                if (new SavedValue(managed).TryFind(pool.Store.Type.Name, pool.Store.Type.FormerNames, out SavedValue values))
-                {
-                    pool.Load(values);
-                }
-            }
         }
     }
 }

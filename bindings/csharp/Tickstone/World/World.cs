@@ -48,7 +48,7 @@ namespace Tickstone
             handle = Create(options);
             view = NoView;
             scheduler = new Scheduler(this, options.Threads, options.JobRunner);
-            scratch = new Commands(this);
+            scratch = new Commands(this, isScratch: true);
             everything = new Query(this, Array.Empty<Term>());
             TickstoneRuntime.Track(this, isAlive: true);
             try
@@ -269,11 +269,7 @@ namespace Tickstone
 
             Errors.Check(Native.tks_component_view(handle, id, &native));
             var store = new Store(this, type, id, native);
-            if (store.Pool != null)
-            {
-                pools.Follow(handle, store.Pool);
-            }
-
+            pools.Follow(handle, store);
             return storesById[id] = store;
         }
 
@@ -303,6 +299,7 @@ namespace Tickstone
             }
 
             Faults.Guard(pools, ReleaseManagedValues);
+            pools.Trim(now: true);
             scheduler.Dispose();
             scratch.Dispose();
             systems.Clear();

@@ -31,8 +31,8 @@ namespace Tickstone
         public Func<Type, bool>? Components { get; set; }
 
         /// <summary>
-        /// Whether each frame first looks for writes through a <c>ref</c> or span whose storage had moved, and throws if it finds one.
-        /// It is on in debug builds and in Unity's editor.
+        /// Whether each frame first looks for writes through a <c>ref</c> or span whose whole column or buffer had moved, and throws if it finds one.
+        /// It cannot see a write to a row that one entity has left. It is on in debug builds and in Unity's editor.
         /// </summary>
         public bool CheckReferences { get; set; }
 #if DEBUG || UNITY_EDITOR

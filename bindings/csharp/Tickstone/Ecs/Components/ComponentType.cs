@@ -55,6 +55,12 @@ namespace Tickstone
 
         internal bool IsInput { get; set; }
 
+        /// <summary>Whether its values live in a pool, and C# saves them.</summary>
+        internal virtual bool IsManaged => false;
+
+        /// <summary>Whether it has entity references that the native library cannot reach.</summary>
+        internal virtual bool HasManagedEntities => false;
+
         internal virtual bool HasPostWrite => false;
 
         /// <summary>The positions in <see cref="Fields"/> of those that have an OnRep hook.</summary>

@@ -10,6 +10,9 @@ namespace Tickstone
     {
         /// <summary>What names the native iteration, or zero once it has ended.</summary>
         public ulong Version;
+
+        /// <summary>The query's last visit before this one.</summary>
+        public ulong PreviousVisit;
         public Query Query = null!;
         public TksBatch* Batches;
         public int BatchCount;
@@ -56,6 +59,15 @@ namespace Tickstone
             if (iteration?.Version == version)
             {
                 iteration.Query.World.CloseQuery(iteration);
+            }
+        }
+
+        /// <summary>The changes that this visit was to see are still new to the query next time.</summary>
+        internal void LeaveUnfinished()
+        {
+            if (iteration?.Version == version)
+            {
+                iteration.Query.LastVisit = iteration.PreviousVisit;
             }
         }
 
@@ -109,9 +121,14 @@ namespace Tickstone
             return false;
         }
 
-        /// <summary>Ends the query, if the loop opened it.</summary>
+        /// <summary>Ends the query, if the loop opened it. A loop that stopped early does not count as a visit for <see cref="Query.Changed{T}"/>.</summary>
         public readonly void Dispose()
         {
+            if (part <= lastPart)
+            {
+                query.LeaveUnfinished();
+            }
+
             if (closeAtEnd)
             {
                 query.Dispose();
