@@ -106,7 +106,7 @@ fn gather(tools: &Tools, options: &Options, summary: &mut Vec<String>) -> Result
             }
         }
     }
-    ensure!(failed.is_empty(), "nothing was packed, because {} failed", failed.join(" and "));
+    ensure!(failed.is_empty(), "nothing was packed, because {} failed", failed.join(", "));
     ensure!(!gathered.is_empty(), "no platform could be built");
     Ok(gathered)
 }

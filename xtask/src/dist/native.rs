@@ -33,6 +33,8 @@ enum Linker {
     /// The one that Rust chooses.
     Default,
     Zig,
+    /// Rust's own copy of LLD, with an SDK for macOS. Zig's linker would export more than it is told to.
+    Lld(PathBuf),
     Program(PathBuf),
 }
 
@@ -41,7 +43,8 @@ impl Linker {
         Ok(match platform {
             Platform::Ios => Self::Default,
             Platform::Windows | Platform::Macos if Platform::host() == Some(platform) => Self::Default,
-            Platform::LinuxX64 | Platform::LinuxArm64 | Platform::Macos => tools.zig().map(|_| Self::Zig)?,
+            Platform::LinuxX64 | Platform::LinuxArm64 => tools.zig().map(|_| Self::Zig)?,
+            Platform::Macos => Self::Lld(tools.macos_sdk()?),
             Platform::Windows => Self::Program(tools.mingw()?),
             Platform::Android => Self::Program(tools::android_linker()?),
         })
@@ -73,10 +76,12 @@ fn compile(tools: &Tools, platform: Platform, target: &str, linker: &Linker) -> 
     let system_libraries = output.join(binaries::SYSTEM_LIBRARIES);
     cargo.arg("--").arg(format!("--print=native-static-libs={}", system_libraries.display()));
     cargo.args(link_flags(platform));
-    if let Linker::Program(program) = linker {
-        cargo.arg(format!("-Clinker={}", program.display()));
+    match linker {
+        Linker::Default | Linker::Zig => &mut cargo,
+        Linker::Lld(sdk) => cargo.env("SDKROOT", sdk).arg("-Clinker=rust-lld"),
+        Linker::Program(program) => cargo.arg(format!("-Clinker={}", program.display())),
     }
-    cargo.run()?;
+    .run()?;
     Ok(output)
 }
 
@@ -101,7 +106,7 @@ fn link_flags(platform: Platform) -> &'static [&'static str] {
     match platform {
         Platform::LinuxX64 | Platform::LinuxArm64 => &[SONAME],
         Platform::Android => &[SONAME, "-Clink-arg=-Wl,-z,max-page-size=16384"],
-        Platform::Macos => &["-Clink-arg=-Wl,-install_name,@rpath/libtickstone.dylib"],
+        Platform::Macos => &["-Clink-args=-install_name @rpath/libtickstone.dylib"],
         Platform::Windows | Platform::Ios => &[],
     }
 }

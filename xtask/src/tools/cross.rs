@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::cache::{Cache, variable};
 use super::packages::{self, Source};
@@ -21,7 +21,7 @@ const NDK_VARIABLES: [&str; 2] = ["ANDROID_NDK_HOME", "ANDROID_NDK_ROOT"];
 /// The oldest that Unity 2022.3 builds for.
 const ANDROID_API: u32 = 22;
 
-/// Zig, which links for macOS and for an old glibc with no SDK, and cargo-zigbuild, which makes Cargo use it.
+/// Zig, which links for an old glibc, and cargo-zigbuild, which makes Cargo use it.
 pub(crate) struct Zig {
     program: PathBuf,
     zigbuild: PathBuf,
@@ -43,6 +43,24 @@ impl Zig {
 
     pub(crate) fn command(&self) -> Command {
         Command::new(&self.program)
+    }
+
+    /// As much of an SDK for macOS as a linker needs, from Zig's list of what the system's library exports.
+    pub(super) fn macos_sdk(&self, cache: &Cache) -> Result<PathBuf> {
+        const SDK: &str = "MacOSX.sdk";
+        let entry = cache.get_or_fill("macos-stubs", |folder| {
+            let settings = self.command().arg("env").read()?;
+            let library =
+                settings.lines().find(|line| line.contains("lib_dir")).and_then(|it| it.rsplit('"').nth(1));
+            let library = Path::new(library.context("`zig env` names no lib_dir")?);
+            let stub = workspace::read(&library.join("libc/darwin/libSystem.tbd"))?;
+            let stubs = folder.join(SDK).join("usr/lib");
+            workspace::create_folder(&stubs)?;
+            // Rust names all four, but calls only the first.
+            let write = |name| workspace::write(&stubs.join(format!("lib{name}.tbd")), &stub);
+            ["System", "c", "m", "iconv"].into_iter().try_for_each(write)
+        })?;
+        Ok(entry.join(SDK))
     }
 
     /// A program that takes Cargo's place.

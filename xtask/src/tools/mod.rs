@@ -131,6 +131,10 @@ impl Tools {
         remembered(&self.zig, || Zig::find(&self.cache))
     }
 
+    pub(crate) fn macos_sdk(&self) -> Result<PathBuf> {
+        self.zig()?.macos_sdk(&self.cache)
+    }
+
     pub(crate) fn llvm(&self) -> Result<&Llvm> {
         remembered(&self.llvm, || Llvm::find(&self.cache))
     }
