@@ -69,7 +69,9 @@ pub(crate) fn make(tools: &Tools, options: &Options, output: &Path) -> Result<()
         }
         Ok(())
     });
-    println!("\n{}", summary.join("\n"));
+    if !summary.is_empty() {
+        println!("\n{}", summary.join("\n"));
+    }
     outcome
 }
 

@@ -112,8 +112,7 @@ pub(super) fn mingw(cache: &Cache) -> Found<PathBuf> {
 pub(crate) fn android_linker() -> Result<PathBuf> {
     let ndk = NDK_VARIABLES.into_iter().find_map(|name| Some((name, variable(name)?)));
     let Some((name, ndk)) = ndk else {
-        let attempts = vec![format!("neither {} is set", NDK_VARIABLES.join(" nor "))];
-        return Err(Missing { tool: "the Android NDK", attempts }.into());
+        return Err(Missing { tool: "the Android NDK (ANDROID_NDK_HOME)", attempts: Vec::new() }.into());
     };
     let suffix = if cfg!(windows) { ".cmd" } else { "" };
     let compiler = format!("bin/aarch64-linux-android{ANDROID_API}-clang{suffix}");
