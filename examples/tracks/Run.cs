@@ -93,7 +93,7 @@ namespace Tracks
             Dictionary<uint, Vec3> positions = stage.Play(samples);
             history[stage.World.Time.Tick] = positions;
             history.Remove(stage.World.Time.Tick - KeptTicks);
-            
+
             // An even lag needs a delay that ends half-way through a tick.
             int frames = options.Lag % 2 == 0 ? 2 : 1;
             for (int frame = 0; frame < frames; frame++)

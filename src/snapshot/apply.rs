@@ -153,7 +153,7 @@ impl Applier {
             toggled |= state.disabled || before.is_none_or(|before| before.disabled);
             let is_parent = member.component == ComponentId::PARENT;
             let held =
-                state.held && !(is_parent && !words.first().is_some_and(|&id| world.is_alive(target(id))));
+                state.held && (!is_parent || words.first().is_some_and(|&id| world.is_alive(target(id))));
             if !held || before.is_some_and(|before| before.held && before.adds != state.adds) {
                 self.remove(world, &update, member)?;
             }
@@ -248,7 +248,9 @@ impl Applier {
             self.gained.iter().map(|(component, bytes)| (*component, &self.gained_bytes[bytes.clone()])),
         );
         let outcome = world.add_values(entity, &values);
-        self.spare = values.into_iter().filter_map(|_| None).collect();
+        #[expect(clippy::unnecessary_filter_map, reason = "`filter` could not change the lifetime")]
+        let spare = values.into_iter().filter_map(|_| None).collect();
+        self.spare = spare;
         outcome
     }
 }

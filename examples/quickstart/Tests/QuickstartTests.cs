@@ -31,7 +31,6 @@ namespace Quickstart.Tests
                 Console.SetOut(console);
             }
 
-            
             StringAssert.IsMatch(@"Player 1 has 100 health, and is drawn at \(0, 0, 1\d", output.ToString());
             StringAssert.IsMatch(@"Player 2 has 90 health, and is drawn at \((9|1\d)\b", output.ToString());
         }

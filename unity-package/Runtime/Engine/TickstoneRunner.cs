@@ -209,7 +209,7 @@ namespace Tickstone.Engine
         {
             double elapsed = Time.realtimeSinceStartupAsDouble - lastTime;
             lastTime += elapsed;
-            
+
             // A pause or a breakpoint stops local clients too, which must not count as their silence.
             elapsed = Application.isEditor && Session?.Server != null ? Math.Min(elapsed, 0.25) : elapsed;
             Session?.Update(Session.Server is { Port: 0 } ? Time.deltaTime : Math.Max(elapsed, 0));
