@@ -28,6 +28,8 @@ pub mod codec;
 pub mod ecs;
 mod error;
 mod ffi;
+#[cfg(feature = "nav")]
+pub mod nav;
 pub mod net;
 pub mod schema;
 mod setup;

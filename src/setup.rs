@@ -9,6 +9,8 @@ impl World {
         let mut world = Self::bare(options)?;
         crate::timer::install(&mut world);
         crate::net::install(&mut world)?;
+        #[cfg(feature = "nav")]
+        crate::nav::install(&mut world)?;
         Ok(world)
     }
 }
