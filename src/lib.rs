@@ -28,6 +28,7 @@ pub mod codec;
 pub mod ecs;
 mod error;
 mod ffi;
+pub mod geometry;
 #[cfg(feature = "nav")]
 pub mod nav;
 pub mod net;

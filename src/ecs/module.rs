@@ -41,7 +41,7 @@ pub(crate) trait Module: Any + Send {
         None
     }
 
-    /// Appends the contents of its section.
+    /// Appends the contents of its section. If there are none, the save has no such section.
     fn save(&self, _world: &World, _out: &mut Vec<u8>) {}
 
     /// Reads its section, if the save has one, and changes nothing. An error refuses the restore.

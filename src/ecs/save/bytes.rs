@@ -1,69 +1,13 @@
-//! The envelope of a save, and the numbers and blocks that its body is made of.
+//! The numbers and blocks that the body of a save, or of another file, is made of.
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::error::{ensure, error};
+use crate::error::error;
 use crate::schema::bytes_at;
 use crate::{Error, Result};
 
-const MAGIC: [u8; 8] = *b"TKSWORLD";
-const VERSION: u32 = 1;
-const VERSION_AT: usize = 8;
-const LENGTH_AT: usize = 12;
-const CHECKSUM_AT: usize = 20;
-const HEADER_BYTES: usize = 28;
-
-/// Replaces the contents of `out` with a header, for `seal` to complete once the body follows it.
-pub(super) fn begin(out: &mut Vec<u8>) {
-    out.clear();
-    out.extend_from_slice(&MAGIC);
-    out.extend_from_slice(&VERSION.to_le_bytes());
-    out.resize(HEADER_BYTES, 0);
-}
-
-pub(super) fn seal(save: &mut [u8]) {
-    let (length, checksum) = (save.len() as u64, checksum_of(save, VERSION));
-    save[LENGTH_AT..CHECKSUM_AT].copy_from_slice(&length.to_le_bytes());
-    save[CHECKSUM_AT..HEADER_BYTES].copy_from_slice(&checksum.to_le_bytes());
-}
-
-fn checksum_of(save: &[u8], version: u32) -> u64 {
-    xxh3_64_with_seed(&save[HEADER_BYTES..], version.into())
-}
-
-/// Checks the envelope, and returns a reader of the body.
-pub(super) fn open(save: &[u8]) -> Result<Reader<'_>> {
-    let given = save.len();
-    ensure!(given > 0, Corrupt, "the save is empty");
-    ensure!(
-        MAGIC.starts_with(&save[..given.min(MAGIC.len())]),
-        Corrupt,
-        "this is not a Tickstone save: it does not start with TKSWORLD"
-    );
-    ensure!(given >= HEADER_BYTES, Corrupt, "the save is cut short: its {given} bytes end inside the header");
-    let version = u32::from_le_bytes(bytes_at(save, VERSION_AT));
-    ensure!(
-        version <= VERSION,
-        Incompatible,
-        "the save has format version {version}, and this library reads up to {VERSION}; open it with a newer one"
-    );
-    let length = u64::from_le_bytes(bytes_at(save, LENGTH_AT));
-    ensure!(given as u64 >= length, Corrupt, "the save is cut short: it has {given} of its {length} bytes");
-    ensure!(
-        given as u64 == length,
-        Corrupt,
-        "the save has {given} bytes, but was written with {length}; was it handled as text, or appended to?"
-    );
-    let is_intact =
-        version != 0 && checksum_of(save, version) == u64::from_le_bytes(bytes_at(save, CHECKSUM_AT));
-    ensure!(is_intact, Corrupt, "the save is damaged: its checksum does not match");
-    Ok(Reader::new(&save[HEADER_BYTES..]))
-}
-
-/// The error for a save whose checksum is right and whose contents are not.
+/// The error for a file whose checksum is right and whose contents are not.
 #[cold]
 pub(crate) fn malformed(what: impl std::fmt::Display) -> Error {
-    error!(Corrupt, "the save is malformed: {what}")
+    error!(Corrupt, "the file is malformed: {what}")
 }
 
 /// Returns [`malformed`] unless the condition holds.

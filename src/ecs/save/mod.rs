@@ -1,6 +1,6 @@
 //! Saving, restoring and hashing a whole world.
 //!
-//! A save is an envelope (`bytes`) around a body (`write`) that describes its own components (`description`), so
+//! A save is an `envelope` around a body (`write`) that describes its own components (`description`), so
 //! that a later program can match them by name (`loader`) and convert their values (`convert`). Values go through
 //! each component's packed layout, never over padding. A restore has two phases: `plan` reads and checks all of the
 //! save without touching the world, and only then does `apply` replace it, which cannot fail. Modules have a
@@ -11,6 +11,7 @@ mod bytes;
 mod column;
 mod convert;
 mod description;
+mod envelope;
 mod hash;
 mod loader;
 mod number;
@@ -19,6 +20,7 @@ mod write;
 
 pub(crate) use bytes::{Reader, Writer, expect, malformed};
 pub(crate) use description::write_description;
+pub(crate) use envelope::Envelope;
 pub(crate) use loader::{Loader, SavedComponent};
 
 use super::module::Staged;
@@ -27,6 +29,8 @@ use crate::Result;
 use crate::schema::Field;
 use convert::Conversion;
 use plan::Plan;
+
+const SAVE: Envelope = Envelope { magic: "TKSWORLD", noun: "save", version: 1 };
 
 /// What a restore may leave out. By default it refuses the save instead.
 #[derive(Debug, Clone, Default)]
@@ -62,7 +66,7 @@ pub struct RestoreReport {
 
 /// Checks a save's version, length and checksum, and returns the bytes that its host added to it.
 pub fn host_section(save: &[u8]) -> Result<&[u8]> {
-    Ok(bytes::open(save)?.block()?.rest())
+    Ok(SAVE.open(save)?.block()?.rest())
 }
 
 impl World {
@@ -75,9 +79,7 @@ impl World {
     /// Replaces the contents of `out` with a save that also holds the host's own bytes. See [`host_section`].
     pub fn save_into(&self, host_section: &[u8], out: &mut Vec<u8>) -> Result<()> {
         self.ensure_no_open_query("save")?;
-        bytes::begin(out);
-        self.write_body(host_section, out);
-        bytes::seal(out);
+        SAVE.write(out, |out| self.write_body(host_section, out));
         Ok(())
     }
 
@@ -132,7 +134,7 @@ impl World {
     /// The first phase of a restore.
     fn read_save<'a>(&self, save: &'a [u8], loader: &mut Loader<'_>) -> Result<(Plan<'a>, Vec<Staged>)> {
         self.ensure_between_frames("restore")?;
-        let mut input = bytes::open(save)?;
+        let mut input = SAVE.open(save)?;
         input.block()?;
         let plan = Plan::read(&mut input, loader)?;
         let staged = self.load_modules(&mut input, loader)?;
@@ -140,11 +142,18 @@ impl World {
     }
 
     fn write_modules(&self, out: &mut Vec<u8>) {
-        let sections = || self.modules.iter().filter_map(|module| Some((module.section()?, module)));
-        out.count(sections().count());
-        for (name, module) in sections() {
+        // Fewer than 128 modules, so that their number is one byte.
+        let count_at = out.len();
+        out.push(0);
+        for (name, module) in self.modules.iter().filter_map(|module| Some((module.section()?, module))) {
+            let (start, mut is_empty) = (out.len(), false);
             out.text(name);
-            out.block(|out| module.save(self, out));
+            out.block(|out| {
+                let length = out.len();
+                module.save(self, out);
+                is_empty = out.len() == length;
+            });
+            if is_empty { out.truncate(start) } else { out[count_at] += 1 }
         }
     }
 
