@@ -350,6 +350,33 @@
 // outside the world, such as a callback.
 #define TKS_TIMER_TRANSIENT 4
 
+// An optional value that is absent.
+#define TKS_ASSET_NULL 0
+
+// `integer` is 0 or 1.
+#define TKS_ASSET_BOOL 1
+
+// `integer` is the number, the bits of a `u64`, or the number of an enum's value.
+#define TKS_ASSET_INTEGER 2
+
+// `number` is the number.
+#define TKS_ASSET_FLOAT 3
+
+// `data` is four floats: a vector or rotation, filled up with zeros.
+#define TKS_ASSET_VECTOR 4
+
+// `data` is `count` bytes of UTF-8, with no terminator.
+#define TKS_ASSET_TEXT 5
+
+// `data` is a `TksAssetObject`, either a nested one or the asset that a reference names, and `integer` is its id.
+#define TKS_ASSET_OBJECT 6
+
+// `data` is `count` of `TksAssetValue`.
+#define TKS_ASSET_LIST 7
+
+// `data` is `count` pairs of `TksAssetValue`, each a key of text and its value, in order of key.
+#define TKS_ASSET_MAP 8
+
 // The text of a key or a token is never longer than this many bytes.
 #define TKS_MAX_TOKEN_TEXT 4096
 
@@ -510,6 +537,9 @@
 
 // The other side sent something that the protocol does not allow.
 #define TKS_DISCONNECT_PROTOCOL_VIOLATION 15
+
+// The two sides have different assets.
+#define TKS_DISCONNECT_ASSET_MISMATCH 16
 
 // To the server.
 #define TKS_RPC_TO_SERVER 0
@@ -949,6 +979,89 @@ typedef struct TksDueTimer {
   // In bytes.
   size_t payload_size;
 } TksDueTimer;
+
+// The types that asset files can name. Where a function only reads them, zero stands for the built-in ones.
+typedef uint64_t TksAssetTypes;
+
+// An immutable set of assets. Unlike other objects, any number of threads may use it at once. Pointers into it
+// last until its handle is destroyed.
+typedef uint64_t TksAssets;
+
+// An asset file in memory.
+typedef struct TksAssetFile {
+  // What messages call it.
+  struct TksText name;
+  // JSON, as UTF-8 or UTF-16.
+  const void *data;
+  // In bytes.
+  size_t size;
+} TksAssetFile;
+
+// One fault in an asset file.
+typedef struct TksAssetProblem {
+  // Empty if no file is at fault.
+  struct TksText file;
+  // The asset and the way to the field, such as `level_1.Triggers[0]`. It may be empty.
+  struct TksText path;
+  // The cause.
+  struct TksText message;
+  // From 1, or zero for the whole file.
+  uint32_t line;
+  // Zero.
+  uint32_t reserved;
+} TksAssetProblem;
+
+// Loads a file or folder again whenever it has changed.
+typedef uint64_t TksAssetWatcher;
+
+// The type of an asset or nested object.
+typedef struct TksAssetType {
+  // Its full name, then that of its base, and so on.
+  const struct TksText *names;
+  // The names of its fields, those of its bases first.
+  const struct TksText *field_names;
+  uint32_t name_count;
+  uint32_t field_count;
+} TksAssetType;
+
+// The value of a field of an asset, or an item of a list or map. What its kind does not use is zero.
+typedef struct TksAssetValue {
+  // One of the `TKS_ASSET_` kinds.
+  uint32_t kind;
+  uint32_t count;
+  int64_t integer;
+  double number;
+  const void *data;
+} TksAssetValue;
+
+// An asset, or an object nested in one.
+typedef struct TksAssetObject {
+  // An asset's Guid. A nested object's id follows from its asset and its place there.
+  uint64_t id;
+  // Empty for a nested object.
+  struct TksText name;
+  // The file that it is written in.
+  struct TksText file;
+  const struct TksAssetType *asset_type;
+  // One for each field of its type.
+  const struct TksAssetValue *fields;
+  // The line that it starts on.
+  uint32_t line;
+  // Zero.
+  uint32_t reserved;
+} TksAssetObject;
+
+// What a set holds.
+typedef struct TksAssetsInfo {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  uint32_t file_count;
+  // Of every asset's id, name, type and values. How the files are named, ordered and spelt does not matter.
+  uint64_t hash;
+  // Every asset and nested object. A nested object comes after the one that holds it.
+  const struct TksAssetObject *objects;
+  size_t object_count;
+} TksAssetsInfo;
 
 // What goes into a token.
 typedef struct TksTokenDesc {
@@ -1763,6 +1876,102 @@ TksStatus tks_timer_count(TksWorld world, size_t *count);
 // time, in the order set, so that handling one can cancel the next. Not while a query is open.
 TksStatus tks_timer_next_due(TksWorld world,
                              struct TksDueTimer *due);
+
+// Loads files, and every `.json` and `.jsonc` file in folders and below them, as one set. Any fault refuses all
+// of it; `tks_last_error` then has a line for each, up to 100, and `tks_asset_problems` has them as data.
+TksStatus tks_assets_load(TksAssetTypes types,
+                          const struct TksText *paths,
+                          size_t count,
+                          TksAssets *assets);
+
+// Like `tks_assets_load`, for files in memory.
+TksStatus tks_assets_load_memory(TksAssetTypes types,
+                                 const struct TksAssetFile *files,
+                                 size_t count,
+                                 TksAssets *assets);
+
+// The paths of the files that a load of `path` would read, for tools that pack them. They last until this
+// thread's next call of this function.
+TksStatus tks_asset_files(const char *path, size_t path_length, const struct TksText **files, size_t *count);
+
+// What was wrong in this thread's last call that read or listed asset files or a types file, in order of file and
+// line. They last until the next such call, or `tks_assets_locate`.
+TksStatus tks_asset_problems(const struct TksAssetProblem **problems,
+                             size_t *count);
+
+// The file, line and whole path of a field of an asset or nested object, for a fault that the host has found.
+// `field` is a way such as `Steps[2].Delay`, or empty. The result lasts as those of `tks_asset_problems` do.
+TksStatus tks_assets_locate(TksAssets assets,
+                            uint64_t id,
+                            const char *field,
+                            size_t field_length,
+                            const struct TksAssetProblem **place);
+
+// Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled.
+TksStatus tks_asset_watcher_create(TksAssetTypes types,
+                                   const char *path,
+                                   size_t path_length,
+                                   TksAssetWatcher *watcher);
+
+// Destroys a watcher. The sets that it gave stay good.
+TksStatus tks_asset_watcher_destroy(TksAssetWatcher watcher);
+
+// Gives a new set if the files differ from those of the last poll, and otherwise zero. A bad edit fails once, as
+// in `tks_assets_load`.
+TksStatus tks_asset_watcher_poll(TksAssetWatcher watcher,
+                                 TksAssets *assets);
+
+// Destroys the handle of a set. Worlds that were given the set keep it.
+TksStatus tks_assets_destroy(TksAssets assets);
+
+// Describes a set, and lists its objects.
+TksStatus tks_assets_info(TksAssets assets, struct TksAssetsInfo *info);
+
+// The asset or nested object with an id, or else `TKS_ERROR_NOT_FOUND`.
+TksStatus tks_assets_get(TksAssets assets, uint64_t id, const struct TksAssetObject **object);
+
+// The one asset with a name, or else `TKS_ERROR_NOT_FOUND`. Unless `type_name` is empty, only the type of that
+// full name and those derived from it count.
+TksStatus tks_assets_find(TksAssets assets,
+                          const char *name,
+                          size_t name_length,
+                          const char *type_name,
+                          size_t type_name_length,
+                          const struct TksAssetObject **object);
+
+// The value that a way such as `Cost` or `Steps[2].Delay` leads to from an asset or nested object, or else
+// `TKS_ERROR_NOT_FOUND`. The way may pass through references.
+TksStatus tks_assets_value(TksAssets assets,
+                           uint64_t id,
+                           const char *field,
+                           size_t field_length,
+                           const struct TksAssetValue **value);
+
+// Replaces a world's assets, between frames. Zero is the empty set, which a world starts with. A server admits
+// only clients that have the same assets.
+TksStatus tks_world_set_assets(TksWorld world,
+                               TksAssets assets);
+
+// Creates a list that holds the built-in asset types.
+TksStatus tks_asset_types_create(TksAssetTypes *types);
+
+// Destroys a list of asset types. The sets and watchers that were made with it stay good.
+TksStatus tks_asset_types_destroy(TksAssetTypes types);
+
+// Adds the types that a types file describes, or none of them. docs/asset-types.md has the format. `name` is
+// only for messages. The types that these mention need not be there until a load.
+TksStatus tks_asset_types_add(TksAssetTypes types,
+                              const char *name,
+                              size_t name_length,
+                              const void *data,
+                              size_t size);
+
+// A types file with every type that was added, for the `tickstone` tool. It lasts until the next call on `types`.
+TksStatus tks_asset_types_file(TksAssetTypes types,
+                               struct TksText *json);
+
+// The JSON Schema of asset files, for editors. It lasts until the next call on `types`.
+TksStatus tks_asset_types_schema(TksAssetTypes types, struct TksText *json);
 
 // Writes the text of a new random key, with no terminator. It must never reach a client.
 TksStatus tks_generate_key(char *key, size_t capacity, size_t *length);

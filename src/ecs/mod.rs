@@ -12,6 +12,7 @@ mod entity;
 mod events;
 pub(crate) mod frame;
 mod hierarchy;
+pub(crate) mod manifest;
 pub(crate) mod module;
 mod playback;
 pub(crate) mod prefab;

@@ -2,6 +2,7 @@
 
 use std::any::TypeId;
 use std::ops::{Index, IndexMut};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rustc_hash::FxHashMap;
@@ -9,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::events::EventCount;
 use super::frame::Frame;
 use super::hierarchy::Hierarchy;
+use super::manifest::Manifest;
 use super::module::{Module, Modules};
 use super::playback::Playback;
 use super::prefab::{CopyLog, Copying};
@@ -185,6 +187,7 @@ pub struct World {
     pub(super) jobs: Jobs,
     pub(crate) frame: Frame,
     pub(crate) modules: Modules,
+    pub(crate) manifest: Arc<Manifest>,
     pub(crate) options: WorldOptions,
     /// Tells this world from every other in the process.
     pub(super) serial: u64,
@@ -226,6 +229,7 @@ impl World {
             jobs: Jobs::default(),
             frame: Frame::default(),
             modules: Modules::default(),
+            manifest: Arc::default(),
             options,
             serial: next_serial(),
         };

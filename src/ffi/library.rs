@@ -21,6 +21,9 @@ pub extern "C" fn tks_shutdown() -> TksStatus {
             super::world::WORLDS.clear(),
             super::commands::COMMANDS.clear(),
             super::snapshot::SNAPSHOTS.clear(),
+            super::asset_load::ASSET_WATCHERS.clear(),
+            super::asset_set::ASSET_SETS.clear(),
+            super::asset_types::ASSET_TYPES.clear(),
         ];
         free_orphans();
         super::log::clear();

@@ -31,6 +31,10 @@ mod save;
 mod save_tree;
 mod timer;
 
+mod asset_load;
+mod asset_set;
+mod asset_types;
+
 mod token;
 
 mod codec;

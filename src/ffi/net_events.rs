@@ -62,6 +62,8 @@ pub const TKS_DISCONNECT_FLOODING: u32 = 13;
 pub const TKS_DISCONNECT_UNRESPONSIVE: u32 = 14;
 /// The other side sent something that the protocol does not allow.
 pub const TKS_DISCONNECT_PROTOCOL_VIOLATION: u32 = 15;
+/// The two sides have different assets.
+pub const TKS_DISCONNECT_ASSET_MISMATCH: u32 = 16;
 
 const _: () = assert!(
     TKS_DISCONNECT_LEFT == DisconnectKind::Left as u32
@@ -79,6 +81,7 @@ const _: () = assert!(
         && TKS_DISCONNECT_FLOODING == DisconnectKind::Flooding as u32
         && TKS_DISCONNECT_UNRESPONSIVE == DisconnectKind::Unresponsive as u32
         && TKS_DISCONNECT_PROTOCOL_VIOLATION == DisconnectKind::ProtocolViolation as u32
+        && TKS_DISCONNECT_ASSET_MISMATCH == DisconnectKind::AssetMismatch as u32
 );
 
 /// Something that happened to a server or a client. Later versions may add kinds: pass over those.

@@ -17,6 +17,7 @@ use super::transport::{
 };
 use super::{ClientOptions, NetEvent};
 use crate::ecs::frame::Pass;
+use crate::ecs::manifest::Manifest;
 use crate::ecs::{Entity, Phase, TickTime, World};
 use crate::error::ensure;
 use crate::{Error, Result};
@@ -29,10 +30,15 @@ pub(super) enum Source {
 
 impl Source {
     /// A source that connects, and its carrier.
-    pub fn connect(options: &ClientOptions, schema: &super::terms::Terms) -> Result<(Self, Carrier)> {
+    pub fn connect(
+        options: &ClientOptions,
+        schema: &super::terms::Terms,
+        manifest: &Manifest,
+    ) -> Result<(Self, Carrier)> {
         options.validate()?;
         let mut config = options.connection.clone();
         config.schema = VERSION.to_le_bytes().to_vec();
+        super::manifest::write(manifest, &mut config.schema);
         schema.write(&mut config.schema);
         let mut carrier = Carrier::default();
         if let Some(address) = &options.address {

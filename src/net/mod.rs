@@ -21,6 +21,7 @@ mod display;
 mod events;
 mod exchange;
 mod levels;
+mod manifest;
 mod options;
 mod prediction;
 mod protocol;

@@ -11,7 +11,7 @@ use crate::error::{ensure, error};
 use crate::net::transport::MAX_PAYLOAD_BYTES;
 
 /// Changes whenever an old peer or replay could no longer be read.
-pub(crate) const VERSION: u32 = 1;
+pub(crate) const VERSION: u32 = 2;
 /// A baseline is fewer than this many snapshots old.
 pub(crate) const HISTORY: usize = 32;
 const FIRST_NUMBER: u64 = 2 * HISTORY as u64;

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::carrier::Carrier;
 use super::exchange::{Clients, Moment, kind};
+use super::manifest::Claim;
 use super::prediction::Alignment;
 use super::protocol::{VERSION, number_of};
 use super::publisher::Publisher;
@@ -174,7 +175,7 @@ impl Server {
         while let Some(event) = self.hub.endpoint.poll_event() {
             let event = match event {
                 ServerEvent::Requested(request) => {
-                    let event = self.consider(request, common);
+                    let event = self.consider(request, world, common);
                     common.events.next.extend(event);
                     continue;
                 }
@@ -202,7 +203,7 @@ impl Server {
     }
 
     /// Answers a request, or returns the event that leaves the answer to the game.
-    fn consider(&mut self, request: JoinRequest, common: &Common) -> Option<NetEvent> {
+    fn consider(&mut self, request: JoinRequest, world: &World, common: &Common) -> Option<NetEvent> {
         let JoinRequest { id, client, address, schema, approval, token_data, .. } = request;
         let mut reader = Reader(&schema);
         let objection = match reader.u32() {
@@ -210,9 +211,15 @@ impl Server {
                 Some((DisconnectKind::IdInUse, format!("client {client} is the host's own player")))
             }
             Ok(VERSION) => {
-                let checked = Terms::read(reader)
-                    .and_then(|theirs| common.terms.check(&theirs, ["on the server", "on the client"]));
-                checked.err().map(|cause| (DisconnectKind::SchemaMismatch, cause.message().to_owned()))
+                let checked = Claim::read(&mut reader).and_then(|assets| {
+                    common.terms.check(&Terms::read(reader)?, ["on the server", "on the client"])?;
+                    Ok(assets.check(&world.manifest))
+                });
+                match checked {
+                    Ok(Ok(())) => None,
+                    Ok(Err(cause)) => Some((DisconnectKind::AssetMismatch, cause.message().to_owned())),
+                    Err(cause) => Some((DisconnectKind::SchemaMismatch, cause.message().to_owned())),
+                }
             }
             other => Some((
                 DisconnectKind::VersionMismatch,

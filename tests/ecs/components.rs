@@ -97,7 +97,7 @@ fn a_shared_value_groups_entities() {
     };
     assert_eq!(healths_of(0), [3, 6]);
     assert_eq!(healths_of(1), [0, 1, 4, 7]);
-    assert_eq!(healths_of(5), []);
+    assert!(healths_of(5).is_empty());
     assert!(world.get_mut::<Team>(entities[0]).is_err(), "a write would reach the whole group");
 }
 

@@ -322,3 +322,29 @@ fn tokens_expire_by_the_systems_clock_however_the_game_counts_time() {
     assert!(game.server.clients().eq([1]));
     assert!(game.clients[1].ending().unwrap().message.contains("expired"));
 }
+
+#[test]
+fn a_client_with_other_assets_is_told_which() {
+    let triggers = |entries: &[(u32, &str)]| {
+        let file = |&(guid, name): &(u32, &str)| {
+            ("a", format!(r#"{{"$type": "Trigger", "Guid": {guid}, "name": "{name}"}}"#))
+        };
+        tickstone::asset::AssetTypes::new().load_memory(entries.iter().map(file)).unwrap()
+    };
+    let client = |entries| {
+        let mut world = world_with(game, 0);
+        world.set_assets(triggers(entries)).unwrap();
+        world
+    };
+    let mut game = Match::new(game, open());
+    game.server.set_assets(triggers(&[(1, "door"), (2, "trap"), (3, "exit")])).unwrap();
+    let reason = refusal(&mut game, client(&[(1, "door"), (2, "pit"), (4, "bell")]), as_client(1));
+    assert_eq!(reason.kind, DisconnectKind::AssetMismatch);
+    assert_eq!(
+        reason.message,
+        "the server has 3 and the client 3; different: 'trap'; only on the server: 'exit'; only on the client: Guid 4"
+    );
+    assert_eq!(refusal(&mut game, client(&[]), as_client(1)).kind, DisconnectKind::AssetMismatch);
+    game.add(client(&[(3, "exit"), (2, "trap"), (1, "door")]), as_client(1), link(0, 0.0));
+    game.run_until(|game| game.server.clients().eq([1]));
+}

@@ -17,7 +17,7 @@ fn open_as<New: Component>(old: impl Component, options: &RestoreOptions) -> Res
     let entity = before.spawn((old,)).unwrap();
     after.register::<New>().unwrap();
     let outcome = after.restore_with(&before.save().unwrap(), options);
-    assert_eq!(after.stats().entities, outcome.is_ok().into());
+    assert_eq!(after.stats().entities, u64::from(outcome.is_ok()));
     let notes = outcome?.notes.join("\n");
     Ok((*after.get(entity)?, notes))
 }

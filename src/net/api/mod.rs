@@ -143,7 +143,7 @@ impl World {
     /// From then on the world's tick and seed follow the server's.
     pub fn start_client(&mut self, options: ClientOptions) -> Result<()> {
         let prepared = self.prepare("start a client")?;
-        let (source, carrier) = Source::connect(&options, &prepared.1)?;
+        let (source, carrier) = Source::connect(&options, &prepared.1, &self.manifest)?;
         let player = if let Source::Server(endpoint) = &source { endpoint.id() } else { 0 };
         let mut common = self.common(prepared, player);
         (common.carrier, common.display) =

@@ -40,10 +40,12 @@ pub enum DisconnectKind {
     Unresponsive = 14,
     /// The other side sent something that the protocol does not allow.
     ProtocolViolation = 15,
+    /// The two sides have different assets.
+    AssetMismatch = 16,
 }
 
 impl DisconnectKind {
-    const SUMMARIES: [(Self, &str); 15] = [
+    const SUMMARIES: [(Self, &str); 16] = [
         (Self::Left, "the client left"),
         (Self::Kicked, "kicked by the server"),
         (Self::ServerClosed, "the server closed"),
@@ -59,6 +61,7 @@ impl DisconnectKind {
         (Self::Flooding, "dropped for sending too much"),
         (Self::Unresponsive, "dropped for acknowledging nothing"),
         (Self::ProtocolViolation, "the protocol was broken"),
+        (Self::AssetMismatch, "the assets differ"),
     ];
 
     pub(super) fn from_code(code: u8) -> Option<Self> {

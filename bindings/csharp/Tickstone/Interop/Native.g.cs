@@ -20,6 +20,42 @@ namespace Tickstone.Interop
         
 
         /// <summary>
+        ///  An optional value that is absent.
+        /// </summary>
+        internal const uint TKS_ASSET_NULL = 0;
+        /// <summary>
+        ///  `integer` is 0 or 1.
+        /// </summary>
+        internal const uint TKS_ASSET_BOOL = 1;
+        /// <summary>
+        ///  `integer` is the number, the bits of a `u64`, or the number of an enum's value.
+        /// </summary>
+        internal const uint TKS_ASSET_INTEGER = 2;
+        /// <summary>
+        ///  `number` is the number.
+        /// </summary>
+        internal const uint TKS_ASSET_FLOAT = 3;
+        /// <summary>
+        ///  `data` is four floats: a vector or rotation, filled up with zeros.
+        /// </summary>
+        internal const uint TKS_ASSET_VECTOR = 4;
+        /// <summary>
+        ///  `data` is `count` bytes of UTF-8, with no terminator.
+        /// </summary>
+        internal const uint TKS_ASSET_TEXT = 5;
+        /// <summary>
+        ///  `data` is a `TksAssetObject`, either a nested one or the asset that a reference names, and `integer` is its id.
+        /// </summary>
+        internal const uint TKS_ASSET_OBJECT = 6;
+        /// <summary>
+        ///  `data` is `count` of `TksAssetValue`.
+        /// </summary>
+        internal const uint TKS_ASSET_LIST = 7;
+        /// <summary>
+        ///  `data` is `count` pairs of `TksAssetValue`, each a key of text and its value, in order of key.
+        /// </summary>
+        internal const uint TKS_ASSET_MAP = 8;
+        /// <summary>
         ///  In a system's function, names the buffer that plays when the system has finished.
         /// </summary>
         internal const ulong TKS_SYSTEM_COMMANDS = 1;
@@ -450,6 +486,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_DISCONNECT_PROTOCOL_VIOLATION = 15;
         /// <summary>
+        ///  The two sides have different assets.
+        /// </summary>
+        internal const uint TKS_DISCONNECT_ASSET_MISMATCH = 16;
+        /// <summary>
         ///  The query writes the component, which counts as changed wherever the query matches.
         /// </summary>
         internal const uint TKS_TERM_WRITE = 1;
@@ -696,6 +736,129 @@ namespace Tickstone.Interop
         internal delegate int tks_query_run_run_delegate(void* context, TksBatch* batch, TksTickTime* time);
 
 
+
+        /// <summary>
+        ///  Loads files, and every `.json` and `.jsonc` file in folders and below them, as one set. Any fault refuses all
+        ///  of it; `tks_last_error` then has a line for each, up to 100, and `tks_asset_problems` has them as data.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_load(ulong types, TksText* paths, nuint count, ulong* assets);
+
+        /// <summary>
+        ///  Like `tks_assets_load`, for files in memory.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_load_memory", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_load_memory(ulong types, TksAssetFile* files, nuint count, ulong* assets);
+
+        /// <summary>
+        ///  The paths of the files that a load of `path` would read, for tools that pack them. They last until this
+        ///  thread's next call of this function.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_files", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_files(byte* path, nuint path_length, TksText** files, nuint* count);
+
+        /// <summary>
+        ///  What was wrong in this thread's last call that read or listed asset files or a types file, in order of file and
+        ///  line. They last until the next such call, or `tks_assets_locate`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_problems", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_problems(TksAssetProblem** problems, nuint* count);
+
+        /// <summary>
+        ///  The file, line and whole path of a field of an asset or nested object, for a fault that the host has found.
+        ///  `field` is a way such as `Steps[2].Delay`, or empty. The result lasts as those of `tks_asset_problems` do.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_locate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_locate(ulong assets, ulong id, byte* field, nuint field_length, TksAssetProblem** place);
+
+        /// <summary>
+        ///  Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_watcher_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_watcher_create(ulong types, byte* path, nuint path_length, ulong* watcher);
+
+        /// <summary>
+        ///  Destroys a watcher. The sets that it gave stay good.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_watcher_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_watcher_destroy(ulong watcher);
+
+        /// <summary>
+        ///  Gives a new set if the files differ from those of the last poll, and otherwise zero. A bad edit fails once, as
+        ///  in `tks_assets_load`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_watcher_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_watcher_poll(ulong watcher, ulong* assets);
+
+        /// <summary>
+        ///  Destroys the handle of a set. Worlds that were given the set keep it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_destroy(ulong assets);
+
+        /// <summary>
+        ///  Describes a set, and lists its objects.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_info(ulong assets, TksAssetsInfo* info);
+
+        /// <summary>
+        ///  The asset or nested object with an id, or else `TKS_ERROR_NOT_FOUND`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_get(ulong assets, ulong id, TksAssetObject** @object);
+
+        /// <summary>
+        ///  The one asset with a name, or else `TKS_ERROR_NOT_FOUND`. Unless `type_name` is empty, only the type of that
+        ///  full name and those derived from it count.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_find(ulong assets, byte* name, nuint name_length, byte* type_name, nuint type_name_length, TksAssetObject** @object);
+
+        /// <summary>
+        ///  The value that a way such as `Cost` or `Steps[2].Delay` leads to from an asset or nested object, or else
+        ///  `TKS_ERROR_NOT_FOUND`. The way may pass through references.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_assets_value", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_assets_value(ulong assets, ulong id, byte* field, nuint field_length, TksAssetValue** value);
+
+        /// <summary>
+        ///  Replaces a world's assets, between frames. Zero is the empty set, which a world starts with. A server admits
+        ///  only clients that have the same assets.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_world_set_assets", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_world_set_assets(ulong world, ulong assets);
+
+        /// <summary>
+        ///  Creates a list that holds the built-in asset types.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_types_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_types_create(ulong* types);
+
+        /// <summary>
+        ///  Destroys a list of asset types. The sets and watchers that were made with it stay good.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_types_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_types_destroy(ulong types);
+
+        /// <summary>
+        ///  Adds the types that a types file describes, or none of them. docs/asset-types.md has the format. `name` is
+        ///  only for messages. The types that these mention need not be there until a load.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_types_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_types_add(ulong types, byte* name, nuint name_length, void* data, nuint size);
+
+        /// <summary>
+        ///  A types file with every type that was added, for the `tickstone` tool. It lasts until the next call on `types`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_types_file", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_types_file(ulong types, TksText* json);
+
+        /// <summary>
+        ///  The JSON Schema of asset files, for editors. It lasts until the next call on `types`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_asset_types_schema", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_types_schema(ulong types, TksText* json);
 
         /// <summary>
         ///  With `TKS_NET_CARRIED`, hands in a datagram from `peer`. The next frame reads it.
@@ -1605,6 +1768,143 @@ namespace Tickstone.Interop
         ///  In bytes.
         /// </summary>
         public nuint length;
+    }
+
+    /// <summary>
+    ///  An asset file in memory.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetFile
+    {
+        /// <summary>
+        ///  What messages call it.
+        /// </summary>
+        public TksText name;
+        /// <summary>
+        ///  JSON, as UTF-8 or UTF-16.
+        /// </summary>
+        public void* data;
+        /// <summary>
+        ///  In bytes.
+        /// </summary>
+        public nuint size;
+    }
+
+    /// <summary>
+    ///  One fault in an asset file.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetProblem
+    {
+        /// <summary>
+        ///  Empty if no file is at fault.
+        /// </summary>
+        public TksText file;
+        /// <summary>
+        ///  The asset and the way to the field, such as `level_1.Triggers[0]`. It may be empty.
+        /// </summary>
+        public TksText path;
+        /// <summary>
+        ///  The cause.
+        /// </summary>
+        public TksText message;
+        /// <summary>
+        ///  From 1, or zero for the whole file.
+        /// </summary>
+        public uint line;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  The value of a field of an asset, or an item of a list or map. What its kind does not use is zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetValue
+    {
+        /// <summary>
+        ///  One of the `TKS_ASSET_` kinds.
+        /// </summary>
+        public uint kind;
+        public uint count;
+        public long integer;
+        public double number;
+        public void* data;
+    }
+
+    /// <summary>
+    ///  The type of an asset or nested object.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetType
+    {
+        /// <summary>
+        ///  Its full name, then that of its base, and so on.
+        /// </summary>
+        public TksText* names;
+        /// <summary>
+        ///  The names of its fields, those of its bases first.
+        /// </summary>
+        public TksText* field_names;
+        public uint name_count;
+        public uint field_count;
+    }
+
+    /// <summary>
+    ///  An asset, or an object nested in one.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetObject
+    {
+        /// <summary>
+        ///  An asset's Guid. A nested object's id follows from its asset and its place there.
+        /// </summary>
+        public ulong id;
+        /// <summary>
+        ///  Empty for a nested object.
+        /// </summary>
+        public TksText name;
+        /// <summary>
+        ///  The file that it is written in.
+        /// </summary>
+        public TksText file;
+        public TksAssetType* asset_type;
+        /// <summary>
+        ///  One for each field of its type.
+        /// </summary>
+        public TksAssetValue* fields;
+        /// <summary>
+        ///  The line that it starts on.
+        /// </summary>
+        public uint line;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  What a set holds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAssetsInfo
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        public uint file_count;
+        /// <summary>
+        ///  Of every asset's id, name, type and values. How the files are named, ordered and spelt does not matter.
+        /// </summary>
+        public ulong hash;
+        /// <summary>
+        ///  Every asset and nested object. A nested object comes after the one that holds it.
+        /// </summary>
+        public TksAssetObject* objects;
+        public nuint object_count;
     }
 
     /// <summary>

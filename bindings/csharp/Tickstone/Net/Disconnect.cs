@@ -50,6 +50,9 @@ namespace Tickstone
 
         /// <summary>The other side sent something that the protocol does not allow.</summary>
         ProtocolViolation = (int)Native.TKS_DISCONNECT_PROTOCOL_VIOLATION,
+
+        /// <summary>The two sides have different assets.</summary>
+        AssetMismatch = (int)Native.TKS_DISCONNECT_ASSET_MISMATCH,
     }
 
     /// <summary>The end of a connection: a kind for programs, and an explanation for people.</summary>

@@ -1,0 +1,7 @@
+//! Data assets, as a Rust host uses them.
+
+mod faults;
+mod loading;
+mod reload;
+mod support;
+mod types;
