@@ -571,6 +571,81 @@
 // The call takes back a cue that was played, because the server did not raise it.
 #define TKS_CALL_CANCELLED 1
 
+// How many area types there are. Type 0 is plain ground.
+#define TKS_NAV_AREA_TYPES 32
+
+// The area of a volume that takes ground out of the mesh.
+#define TKS_NAV_AREA_BLOCKED 255
+
+// Asks for a path to the nearest point that can be reached, when the goal cannot. That takes a search.
+#define TKS_NAV_ACCEPT_PARTIAL 1
+
+// An end is off the mesh, or nothing leads from one to the other.
+#define TKS_NAV_PATH_IMPOSSIBLE 0
+
+// The path leads as near to the goal as it can.
+#define TKS_NAV_PATH_PARTIAL 1
+
+// The path leads to the point of the mesh that is nearest to the goal.
+#define TKS_NAV_PATH_COMPLETE 2
+
+// The agent stands, and makes way for others.
+#define TKS_NAV_GOAL_NONE 0
+
+// It goes to its `destination`.
+#define TKS_NAV_GOAL_DESTINATION 1
+
+// It keeps up with its `target`.
+#define TKS_NAV_GOAL_FOLLOW 2
+
+// The agent has no goal.
+#define TKS_NAV_STATUS_IDLE 0
+
+// It waits for a path.
+#define TKS_NAV_STATUS_PLANNING 1
+
+// It is on its way.
+#define TKS_NAV_STATUS_MOVING 2
+
+// It has reached its goal.
+#define TKS_NAV_STATUS_ARRIVED 3
+
+// It has hardly moved for some time, and keeps trying.
+#define TKS_NAV_STATUS_STUCK 4
+
+// Nothing leads to its goal. It tries again when the goal or the mesh changes.
+#define TKS_NAV_STATUS_NO_PATH 5
+
+// It is crossing an off-mesh link.
+#define TKS_NAV_STATUS_ON_LINK 6
+
+// It is too far from the mesh, or one of its numbers is negative or not finite.
+#define TKS_NAV_STATUS_OFF_MESH 7
+
+// A box, turned by the entity's rotation.
+#define TKS_NAV_SHAPE_BOX 0
+
+// An upright cylinder, whose radius is the half size along x.
+#define TKS_NAV_SHAPE_CYLINDER 1
+
+// The agent has reached its goal.
+#define TKS_NAV_EVENT_ARRIVED 1
+
+// It has hardly moved for some time.
+#define TKS_NAV_EVENT_STUCK 2
+
+// Nothing leads to its goal, or it has come as near as it can.
+#define TKS_NAV_EVENT_NO_PATH 3
+
+// It has reached a link, and starts to cross.
+#define TKS_NAV_EVENT_LINK_STARTED 4
+
+// It has crossed a link.
+#define TKS_NAV_EVENT_LINK_ENDED 5
+
+// It cannot be put on the mesh.
+#define TKS_NAV_EVENT_OFF_MESH 6
+
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
 
@@ -1448,6 +1523,177 @@ typedef struct TksVec3 {
   float z;
 } TksVec3;
 
+// Lets other threads watch a bake and cancel it. It too can be used by any number of threads.
+typedef uint64_t TksNavProgress;
+
+// An upright prism that gives the ground inside it an area type.
+typedef struct TksNavVolume {
+  // Its corners, in order.
+  const struct TksVec3 *outline;
+  size_t corner_count;
+  // How far it reaches above its lowest corner.
+  float height;
+  // Below `TKS_NAV_AREA_TYPES`, or `TKS_NAV_AREA_BLOCKED`.
+  uint32_t area;
+} TksNavVolume;
+
+// How to bake. Y is up. Where a setting can be zero, a negative number selects that.
+typedef struct TksNavBakeDesc {
+  // The size of this struct.
+  uint32_t size;
+  // The width of the cells that the triangles are sampled in. The default is 0.3.
+  float cell_size;
+  // Their height. The default is 0.2.
+  float cell_height;
+  // The headroom that an agent needs. The default is 2.
+  float agent_height;
+  // How far the mesh keeps from walls and drops. The default is 0.6.
+  float agent_radius;
+  // The highest step. The default is 0.9.
+  float agent_climb;
+  // The steepest ground, in degrees. The default is 45.
+  float max_slope;
+  // Islands smaller than a square with this side, in cells, are left out. The default is 8.
+  int32_t min_region_size;
+  // Regions smaller than a square with this side, in cells, join their neighbours. The default is 20.
+  int32_t merge_region_size;
+  // Walls longer than this are divided. The default is 12.
+  float max_edge_length;
+  // How far a wall may be from the cells' outline, in cells. The default is 1.3.
+  float max_edge_error;
+  // The distance between samples of the ground's height, in cells. The default is 6.
+  float detail_distance;
+  // How far heights may be from those samples, in cell heights. The default is 1.
+  float detail_error;
+  // The side of a tile in cells, from 16 to 4,000. Tiles bake in parallel. The default is one tile.
+  uint32_t tile_size;
+  // How many threads bake. The default is one for each core.
+  uint32_t threads;
+  // Zero.
+  uint32_t reserved;
+  // A bake that is expected to need more bytes is refused before it starts. The default is 2 GiB.
+  uint64_t memory_limit;
+  // What the bake reports to, or zero.
+  TksNavProgress progress;
+  // A later volume overrides an earlier one, but blocked ground stays so.
+  const struct TksNavVolume *volumes;
+  size_t volume_count;
+} TksNavBakeDesc;
+
+// Where agents of one size can walk. Unlike other objects, it can be used by any number of threads at once.
+typedef uint64_t TksNavMesh;
+
+// The size of a mesh.
+typedef struct TksNavMeshInfo {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  uint32_t polygons;
+  // How many parts it has between which no way leads in both directions.
+  uint32_t islands;
+  // The ground that it covers, in plan view.
+  float surface;
+  // The lowest corner of the box around it.
+  struct TksVec3 min;
+  // The highest corner.
+  struct TksVec3 max;
+  // The radius that it was baked for.
+  float agent_radius;
+  // The height that it was baked for.
+  float agent_height;
+  // The memory that it holds.
+  uint64_t memory_bytes;
+} TksNavMeshInfo;
+
+// Which ground a query may use, and at what cost. Every query takes null for the defaults.
+typedef struct TksNavFilter {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_NAV_ACCEPT_PARTIAL`, or zero.
+  uint32_t flags;
+  // A bit for each area type that counts as a wall.
+  uint32_t excluded_areas;
+  // How far sideways from a given point the mesh may be. The default is the agent's height.
+  float reach_sideways;
+  // How far above or below. The default is twice the agent's height.
+  float reach_vertically;
+  // The cost of a unit of length in each area type, from 0.001 to 1,000,000. The default is 1.
+  float costs[32];
+} TksNavFilter;
+
+// A point on the mesh.
+typedef struct TksNavPoint {
+  struct TksVec3 position;
+  // Zero if there is no such point, and then so is the rest.
+  uint8_t is_found;
+  // The area type of the ground there.
+  uint8_t area;
+  // Zero.
+  uint16_t reserved;
+} TksNavPoint;
+
+// Two points.
+typedef struct TksNavTrip {
+  struct TksVec3 start;
+  struct TksVec3 end;
+} TksNavTrip;
+
+// Where a straight walk ends.
+typedef struct TksNavRay {
+  // The last point that it reached, on the ground.
+  struct TksVec3 position;
+  // The level direction away from the wall that stopped it, or zero.
+  struct TksVec3 normal;
+  // How much of the way it went, from 0 to 1.
+  float fraction;
+  // Zero if the start is off the mesh. The ray is then blocked where it starts.
+  uint8_t is_found;
+  // Whether it stopped short.
+  uint8_t is_blocked;
+  // Zero.
+  uint16_t reserved;
+} TksNavRay;
+
+// One path of a batch.
+typedef struct TksNavPath {
+  // A `TKS_NAV_PATH_` value.
+  uint32_t status;
+  // The sum of the straight lines between its corners.
+  float length;
+  // Where its corners start among those of the batch.
+  uint32_t first_corner;
+  // The start, each bend and the end; none if it is impossible.
+  uint32_t corner_count;
+} TksNavPath;
+
+// Something that happened to an agent.
+typedef struct TksNavEvent {
+  TksEntity agent;
+  // The link, or zero.
+  TksEntity link;
+  // The far end of the link, or else where the agent is.
+  struct TksVec3 point;
+  // A `TKS_NAV_EVENT_` value.
+  uint32_t kind;
+} TksNavEvent;
+
+// What navigation has done since the world was given its mesh.
+typedef struct TksNavStats {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // The agents in the last tick.
+  uint32_t agents;
+  // Those of them whose search the budget put off.
+  uint32_t waiting;
+  // The obstacles and links that are invalid, off the mesh or over the limit.
+  uint32_t ignored;
+  // The searches that agents have needed.
+  uint64_t searches;
+  // The polygons that those expanded.
+  uint64_t polygons_searched;
+  // How many times a baked polygon has been cut around obstacles.
+  uint64_t polygons_cut;
+} TksNavStats;
+
 // A rotation.
 typedef struct TksQuat {
   float x;
@@ -1516,6 +1762,84 @@ typedef struct TksRpcCall {
   uint32_t flags;
   uint32_t reserved;
 } TksRpcCall;
+
+// The component that `tks_component_find` knows as "Tickstone.NavAgent". It moves the entity's position over the
+// world's mesh, at the end of each tick.
+typedef struct TksNavAgent {
+  // The entity to follow.
+  TksEntity target;
+  // The point to go to.
+  struct TksVec3 destination;
+  // Its top speed. With zero it stands still.
+  float speed;
+  // How fast its velocity can change; zero for 8 times its speed each second.
+  float acceleration;
+  // How fast its rotation turns to face the way, in radians a second; zero leaves that alone.
+  float turn_speed;
+  // The room that it takes among other agents; zero for the mesh's radius.
+  float radius;
+  // How near to its goal it stops.
+  float stopping_distance;
+  // A bit for each area type that it does not enter.
+  uint32_t excluded_areas;
+  // How it moved in the last tick, in units a second. The library writes it.
+  struct TksVec3 velocity;
+  // A `TKS_NAV_GOAL_` value.
+  uint8_t goal;
+  // A `TKS_NAV_STATUS_` value, which the library writes. Set it to `TKS_NAV_STATUS_PLANNING` with a new goal.
+  uint8_t status;
+  // An agent makes way for those of a higher priority, and they do not for it.
+  uint8_t priority;
+  // Whether it goes as near as it can to a goal that it cannot reach.
+  uint8_t accepts_partial;
+  // Whether the game moves it over links. A crossing then ends when its position is at the link's far end.
+  uint8_t manual_links;
+  // Whether it and other agents pass through each other.
+  uint8_t ignores_agents;
+  // Zero.
+  uint16_t reserved;
+} TksNavAgent;
+
+// The component "Tickstone.NavObstacle". It cuts a hole in the world's mesh around the entity's position.
+typedef struct TksNavObstacle {
+  // Half of its size along each axis.
+  struct TksVec3 half_size;
+  // A `TKS_NAV_SHAPE_` value.
+  uint8_t shape;
+  // Zero.
+  uint8_t reserved[3];
+} TksNavObstacle;
+
+// The component "Tickstone.NavLink": a way between two points of the mesh that is not walked.
+typedef struct TksNavLink {
+  // In world space.
+  struct TksVec3 start;
+  struct TksVec3 end;
+  // Its area type, which gives its cost and who may use it.
+  uint8_t area;
+  // Whether it also leads from the end to the start.
+  uint8_t two_way;
+  // Zero.
+  uint16_t reserved;
+} TksNavLink;
+
+// What agents pay for a unit of length in one area type.
+typedef struct TksNavAreaCost {
+  uint32_t area;
+  // From 0.001 to 1,000,000.
+  float cost;
+} TksNavAreaCost;
+
+// The singleton "Tickstone.NavSettings", with the options of all agents. Zero selects each default.
+typedef struct TksNavSettings {
+  // No more searches start in a tick once they have expanded this many polygons. The default is 8,192.
+  uint32_t search_budget;
+  // How long an agent makes no headway before it is stuck. The default is 3.
+  float stuck_seconds;
+  uint32_t area_cost_count;
+  // An area type that is not listed costs 1.
+  struct TksNavAreaCost area_costs[64];
+} TksNavSettings;
 
 #ifdef __cplusplus
 extern "C" {
@@ -2200,6 +2524,133 @@ TksStatus tks_set_input(TksWorld world, TksComponent component, const void *valu
 
 // Fills `status`. A server knows every player's, and a client its own.
 TksStatus tks_input_status(TksWorld world, TksClient client, struct TksInputStatus *status);
+
+// Finds where an agent can walk on triangles, each of which is three of `indices`. Ground faces up: (0, 0, 0),
+// (0, 0, 1), (1, 0, 0) does. It returns when the bake is done. `desc` may be null.
+TksStatus tks_nav_bake(const struct TksVec3 *vertices,
+                       size_t vertex_count,
+                       const uint32_t *indices,
+                       size_t index_count,
+                       const struct TksNavBakeDesc *desc,
+                       TksNavMesh *mesh);
+
+// Like `tks_nav_bake`, from the contents of a Wavefront OBJ file.
+TksStatus tks_nav_bake_obj(const void *file,
+                           size_t size,
+                           const struct TksNavBakeDesc *desc,
+                           TksNavMesh *mesh);
+
+// Makes a progress for one bake.
+TksStatus tks_nav_progress_create(TksNavProgress *progress);
+
+// How much of the bake is done, from 0 to 1.
+TksStatus tks_nav_progress_fraction(TksNavProgress progress, float *fraction);
+
+// Makes the bake fail soon with `TKS_ERROR_INVALID_STATE`, or at once if it has yet to start.
+TksStatus tks_nav_progress_cancel(TksNavProgress progress);
+
+// Destroys a progress, and cancels its bake if that is still running.
+TksStatus tks_nav_progress_destroy(TksNavProgress progress);
+
+// Checks and loads the contents of a `.nav` file.
+TksStatus tks_nav_mesh_load(const void *file, size_t size, TksNavMesh *mesh);
+
+// Writes the contents of a `.nav` file. Obstacles and links are no part of it.
+TksStatus tks_nav_mesh_save(TksNavMesh mesh, void *file, size_t capacity, size_t *size);
+
+// Fills `info`, which takes a pass over the polygons.
+TksStatus tks_nav_mesh_info(TksNavMesh mesh, struct TksNavMeshInfo *info);
+
+// Destroys a handle. The mesh stays for as long as a world or a running query uses it.
+TksStatus tks_nav_mesh_destroy(TksNavMesh mesh);
+
+// For each point, the nearest point of the mesh within the filter's reach.
+TksStatus tks_nav_nearest(TksNavMesh mesh,
+                          const struct TksNavFilter *filter,
+                          const struct TksVec3 *points,
+                          size_t count,
+                          struct TksNavPoint *results);
+
+// For each point, the height of the nearest floor that is straight above or below it within reach, or else NaN.
+TksStatus tks_nav_height(TksNavMesh mesh,
+                         const struct TksNavFilter *filter,
+                         const struct TksVec3 *points,
+                         size_t count,
+                         float *results);
+
+// For each trip, walks straight from the start towards the end in plan view, on the floor that it starts on.
+TksStatus tks_nav_raycast(TksNavMesh mesh,
+                          const struct TksNavFilter *filter,
+                          const struct TksNavTrip *trips,
+                          size_t count,
+                          struct TksNavRay *results);
+
+// For each trip, moves from the start by the way to the end, sliding along any wall.
+TksStatus tks_nav_move_along(TksNavMesh mesh,
+                             const struct TksNavFilter *filter,
+                             const struct TksNavTrip *trips,
+                             size_t count,
+                             struct TksNavPoint *results);
+
+// For each trip, 1 if any way leads from the start to the end, whatever the area types along it. It takes no search.
+TksStatus tks_nav_is_reachable(TksNavMesh mesh,
+                               const struct TksNavFilter *filter,
+                               const struct TksNavTrip *trips,
+                               size_t count,
+                               uint8_t *results);
+
+// Draws points from the stream `random`, as `tks_random` gives it. If `centre` is null they lie anywhere on the
+// allowed ground. Otherwise they lie within `radius` of it, and can be walked to from there.
+TksStatus tks_nav_random_points(TksNavMesh mesh,
+                                const struct TksNavFilter *filter,
+                                uint64_t *random,
+                                const struct TksVec3 *centre,
+                                float radius,
+                                size_t count,
+                                struct TksNavPoint *results);
+
+// Finds a path for each trip. Their corners go one after another into `corners`, which has room for `capacity`, and
+// `corner_count` receives how many there are. `links`, which may be null, is as long and receives for each corner the
+// link that starts there, or zero. If `corner_count` is null, only `paths` is written.
+TksStatus tks_nav_find_paths(TksNavMesh mesh,
+                             const struct TksNavFilter *filter,
+                             const struct TksNavTrip *trips,
+                             size_t count,
+                             struct TksNavPath *paths,
+                             struct TksVec3 *corners,
+                             TksEntity *links,
+                             size_t capacity,
+                             size_t *corner_count);
+
+// Gives a world the mesh that its agents walk on, or with zero takes it away. The world keeps the mesh alive, and a
+// save does not hold it. Not while a query is open.
+TksStatus tks_nav_set_mesh(TksWorld world,
+                           TksNavMesh mesh);
+
+// Makes a new handle, for the caller to destroy, to a world's mesh with its obstacles and links. It keeps up with
+// them until the world is given another mesh, and can be asked from any thread while the world ticks.
+TksStatus tks_nav_world_mesh(TksWorld world,
+                             TksNavMesh *mesh);
+
+// Applies changes to obstacles and links now, which otherwise wait for the tick. Not while a query is open.
+TksStatus tks_nav_update_mesh(TksWorld world);
+
+// Points `events` at those of the tick before, in a fixed update, and otherwise at those of all ticks of the latest
+// frame. They last until the next step, restore or change of mesh.
+TksStatus tks_nav_events(TksWorld world,
+                         const struct TksNavEvent **events,
+                         size_t *count);
+
+// Writes the line that an agent means to walk, up to its goal, its next link or about 40 polygons ahead. It has at
+// most 48 corners.
+TksStatus tks_nav_corners(TksWorld world,
+                          TksEntity agent,
+                          struct TksVec3 *corners,
+                          size_t capacity,
+                          size_t *count);
+
+// Fills `stats`.
+TksStatus tks_nav_stats(TksWorld world, struct TksNavStats *stats);
 
 #ifdef __cplusplus
 }  // extern "C"

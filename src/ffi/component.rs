@@ -74,6 +74,12 @@ pub struct TksVec3 {
     pub z: f32,
 }
 
+impl From<crate::schema::Vec3> for TksVec3 {
+    fn from(crate::schema::Vec3 { x, y, z }: crate::schema::Vec3) -> Self {
+        Self { x, y, z }
+    }
+}
+
 /// A rotation.
 #[allow(dead_code)]
 #[derive(Clone, Copy)]

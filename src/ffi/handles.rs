@@ -102,6 +102,18 @@ impl<T: Send> Handles<T> {
         outcome
     }
 
+    /// For an object that threads share, and lock only for as long as a `look` takes: it waits for the others.
+    #[cfg(feature = "nav")]
+    pub(super) fn peek<R>(&self, handle: u64, look: impl Fn(&T) -> R) -> Result<R> {
+        patiently(|| self.with(handle, |object| Ok(look(object))))
+    }
+
+    /// Takes out an object that other threads may [`peek`](Self::peek) at.
+    #[cfg(feature = "nav")]
+    pub(super) fn remove_peeked(&self, handle: u64) -> Result<Box<T>> {
+        patiently(|| self.remove(handle))
+    }
+
     /// Takes the object out, poisoned or not.
     pub(super) fn remove(&self, handle: u64) -> Result<Box<T>> {
         let slot = self.lock(handle, handle | POISONED).or_else(|_| self.lock(handle, handle))?;
@@ -158,6 +170,16 @@ impl<T: Send> Handles<T> {
             error!(Panicked, "an earlier call on this {noun} met an internal fault; it can only be destroyed")
         } else {
             error!(InvalidHandle, "the {noun} was destroyed, or never existed")
+        }
+    }
+}
+
+#[cfg(feature = "nav")]
+fn patiently<R>(attempt: impl Fn() -> Result<R>) -> Result<R> {
+    loop {
+        match attempt() {
+            Err(error) if error.kind() == crate::ErrorKind::Busy => std::thread::yield_now(),
+            outcome => return outcome,
         }
     }
 }

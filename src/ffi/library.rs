@@ -24,6 +24,10 @@ pub extern "C" fn tks_shutdown() -> TksStatus {
             super::asset_load::ASSET_WATCHERS.clear(),
             super::asset_set::ASSET_SETS.clear(),
             super::asset_types::ASSET_TYPES.clear(),
+            #[cfg(feature = "nav")]
+            super::nav_mesh::WATCHES.clear(),
+            #[cfg(feature = "nav")]
+            super::nav_mesh::MESHES.clear(),
         ];
         free_orphans();
         super::log::clear();

@@ -48,3 +48,10 @@ mod net_events;
 mod net_stats;
 mod replay;
 mod rpc;
+
+#[cfg(feature = "nav")]
+mod nav_mesh;
+#[cfg(feature = "nav")]
+mod nav_query;
+#[cfg(feature = "nav")]
+mod nav_world;

@@ -2,6 +2,7 @@
 
 mod commands;
 mod components;
+mod counting;
 mod hierarchy;
 mod memory;
 mod model;

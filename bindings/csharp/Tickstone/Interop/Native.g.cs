@@ -333,6 +333,106 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_LOG_WARNING = 2;
         /// <summary>
+        ///  How many area types there are. Type 0 is plain ground.
+        /// </summary>
+        internal const uint TKS_NAV_AREA_TYPES = 32;
+        /// <summary>
+        ///  The area of a volume that takes ground out of the mesh.
+        /// </summary>
+        internal const uint TKS_NAV_AREA_BLOCKED = 255;
+        /// <summary>
+        ///  Asks for a path to the nearest point that can be reached, when the goal cannot. That takes a search.
+        /// </summary>
+        internal const uint TKS_NAV_ACCEPT_PARTIAL = 1;
+        /// <summary>
+        ///  An end is off the mesh, or nothing leads from one to the other.
+        /// </summary>
+        internal const uint TKS_NAV_PATH_IMPOSSIBLE = 0;
+        /// <summary>
+        ///  The path leads as near to the goal as it can.
+        /// </summary>
+        internal const uint TKS_NAV_PATH_PARTIAL = 1;
+        /// <summary>
+        ///  The path leads to the point of the mesh that is nearest to the goal.
+        /// </summary>
+        internal const uint TKS_NAV_PATH_COMPLETE = 2;
+        /// <summary>
+        ///  The agent stands, and makes way for others.
+        /// </summary>
+        internal const uint TKS_NAV_GOAL_NONE = 0;
+        /// <summary>
+        ///  It goes to its `destination`.
+        /// </summary>
+        internal const uint TKS_NAV_GOAL_DESTINATION = 1;
+        /// <summary>
+        ///  It keeps up with its `target`.
+        /// </summary>
+        internal const uint TKS_NAV_GOAL_FOLLOW = 2;
+        /// <summary>
+        ///  The agent has no goal.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_IDLE = 0;
+        /// <summary>
+        ///  It waits for a path.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_PLANNING = 1;
+        /// <summary>
+        ///  It is on its way.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_MOVING = 2;
+        /// <summary>
+        ///  It has reached its goal.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_ARRIVED = 3;
+        /// <summary>
+        ///  It has hardly moved for some time, and keeps trying.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_STUCK = 4;
+        /// <summary>
+        ///  Nothing leads to its goal. It tries again when the goal or the mesh changes.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_NO_PATH = 5;
+        /// <summary>
+        ///  It is crossing an off-mesh link.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_ON_LINK = 6;
+        /// <summary>
+        ///  It is too far from the mesh, or one of its numbers is negative or not finite.
+        /// </summary>
+        internal const uint TKS_NAV_STATUS_OFF_MESH = 7;
+        /// <summary>
+        ///  A box, turned by the entity's rotation.
+        /// </summary>
+        internal const uint TKS_NAV_SHAPE_BOX = 0;
+        /// <summary>
+        ///  An upright cylinder, whose radius is the half size along x.
+        /// </summary>
+        internal const uint TKS_NAV_SHAPE_CYLINDER = 1;
+        /// <summary>
+        ///  The agent has reached its goal.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_ARRIVED = 1;
+        /// <summary>
+        ///  It has hardly moved for some time.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_STUCK = 2;
+        /// <summary>
+        ///  Nothing leads to its goal, or it has come as near as it can.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_NO_PATH = 3;
+        /// <summary>
+        ///  It has reached a link, and starts to cross.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_LINK_STARTED = 4;
+        /// <summary>
+        ///  It has crossed a link.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_LINK_ENDED = 5;
+        /// <summary>
+        ///  It cannot be put on the mesh.
+        /// </summary>
+        internal const uint TKS_NAV_EVENT_OFF_MESH = 6;
+        /// <summary>
         ///  Open mode, for development: anyone may connect, with no token. Whoever records a handshake can read and forge
         ///  that session. A server and its clients must agree on it.
         /// </summary>
@@ -1224,6 +1324,152 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_log_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_log_take(uint* level, TksText* message);
+
+        /// <summary>
+        ///  Finds where an agent can walk on triangles, each of which is three of `indices`. Ground faces up: (0, 0, 0),
+        ///  (0, 0, 1), (1, 0, 0) does. It returns when the bake is done. `desc` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_bake", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_bake(TksVec3* vertices, nuint vertex_count, uint* indices, nuint index_count, TksNavBakeDesc* desc, ulong* mesh);
+
+        /// <summary>
+        ///  Like `tks_nav_bake`, from the contents of a Wavefront OBJ file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_bake_obj", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_bake_obj(void* file, nuint size, TksNavBakeDesc* desc, ulong* mesh);
+
+        /// <summary>
+        ///  Makes a progress for one bake.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_progress_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_progress_create(ulong* progress);
+
+        /// <summary>
+        ///  How much of the bake is done, from 0 to 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_progress_fraction", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_progress_fraction(ulong progress, float* fraction);
+
+        /// <summary>
+        ///  Makes the bake fail soon with `TKS_ERROR_INVALID_STATE`, or at once if it has yet to start.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_progress_cancel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_progress_cancel(ulong progress);
+
+        /// <summary>
+        ///  Destroys a progress, and cancels its bake if that is still running.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_progress_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_progress_destroy(ulong progress);
+
+        /// <summary>
+        ///  Checks and loads the contents of a `.nav` file.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_mesh_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_mesh_load(void* file, nuint size, ulong* mesh);
+
+        /// <summary>
+        ///  Writes the contents of a `.nav` file. Obstacles and links are no part of it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_mesh_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_mesh_save(ulong mesh, void* file, nuint capacity, nuint* size);
+
+        /// <summary>
+        ///  Fills `info`, which takes a pass over the polygons.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_mesh_info", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_mesh_info(ulong mesh, TksNavMeshInfo* info);
+
+        /// <summary>
+        ///  Destroys a handle. The mesh stays for as long as a world or a running query uses it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_mesh_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_mesh_destroy(ulong mesh);
+
+        /// <summary>
+        ///  For each point, the nearest point of the mesh within the filter's reach.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_nearest", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_nearest(ulong mesh, TksNavFilter* filter, TksVec3* points, nuint count, TksNavPoint* results);
+
+        /// <summary>
+        ///  For each point, the height of the nearest floor that is straight above or below it within reach, or else NaN.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_height", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_height(ulong mesh, TksNavFilter* filter, TksVec3* points, nuint count, float* results);
+
+        /// <summary>
+        ///  For each trip, walks straight from the start towards the end in plan view, on the floor that it starts on.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_raycast", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_raycast(ulong mesh, TksNavFilter* filter, TksNavTrip* trips, nuint count, TksNavRay* results);
+
+        /// <summary>
+        ///  For each trip, moves from the start by the way to the end, sliding along any wall.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_move_along", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_move_along(ulong mesh, TksNavFilter* filter, TksNavTrip* trips, nuint count, TksNavPoint* results);
+
+        /// <summary>
+        ///  For each trip, 1 if any way leads from the start to the end, whatever the area types along it. It takes no search.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_is_reachable", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_is_reachable(ulong mesh, TksNavFilter* filter, TksNavTrip* trips, nuint count, byte* results);
+
+        /// <summary>
+        ///  Draws points from the stream `random`, as `tks_random` gives it. If `centre` is null they lie anywhere on the
+        ///  allowed ground. Otherwise they lie within `radius` of it, and can be walked to from there.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_random_points", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_random_points(ulong mesh, TksNavFilter* filter, ulong* random, TksVec3* centre, float radius, nuint count, TksNavPoint* results);
+
+        /// <summary>
+        ///  Finds a path for each trip. Their corners go one after another into `corners`, which has room for `capacity`, and
+        ///  `corner_count` receives how many there are. `links`, which may be null, is as long and receives for each corner the
+        ///  link that starts there, or zero. If `corner_count` is null, only `paths` is written.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_find_paths", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_find_paths(ulong mesh, TksNavFilter* filter, TksNavTrip* trips, nuint count, TksNavPath* paths, TksVec3* corners, ulong* links, nuint capacity, nuint* corner_count);
+
+        /// <summary>
+        ///  Gives a world the mesh that its agents walk on, or with zero takes it away. The world keeps the mesh alive, and a
+        ///  save does not hold it. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_set_mesh", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_set_mesh(ulong world, ulong mesh);
+
+        /// <summary>
+        ///  Makes a new handle, for the caller to destroy, to a world's mesh with its obstacles and links. It keeps up with
+        ///  them until the world is given another mesh, and can be asked from any thread while the world ticks.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_world_mesh", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_world_mesh(ulong world, ulong* mesh);
+
+        /// <summary>
+        ///  Applies changes to obstacles and links now, which otherwise wait for the tick. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_update_mesh", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_update_mesh(ulong world);
+
+        /// <summary>
+        ///  Points `events` at those of the tick before, in a fixed update, and otherwise at those of all ticks of the latest
+        ///  frame. They last until the next step, restore or change of mesh.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_events(ulong world, TksNavEvent** events, nuint* count);
+
+        /// <summary>
+        ///  Writes the line that an agent means to walk, up to its goal, its next link or about 40 polygons ahead. It has at
+        ///  most 48 corners.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_corners", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_corners(ulong world, ulong agent, TksVec3* corners, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Fills `stats`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_nav_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_nav_stats(ulong world, TksNavStats* stats);
 
         /// <summary>
         ///  Makes the world a dedicated server or a host. Register replicators, RPCs and inputs first.
@@ -2248,6 +2494,481 @@ namespace Tickstone.Interop
         /// </summary>
         public void* items;
         public nuint count;
+    }
+
+    /// <summary>
+    ///  An upright prism that gives the ground inside it an area type.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavVolume
+    {
+        /// <summary>
+        ///  Its corners, in order.
+        /// </summary>
+        public TksVec3* outline;
+        public nuint corner_count;
+        /// <summary>
+        ///  How far it reaches above its lowest corner.
+        /// </summary>
+        public float height;
+        /// <summary>
+        ///  Below `TKS_NAV_AREA_TYPES`, or `TKS_NAV_AREA_BLOCKED`.
+        /// </summary>
+        public uint area;
+    }
+
+    /// <summary>
+    ///  How to bake. Y is up. Where a setting can be zero, a negative number selects that.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavBakeDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The width of the cells that the triangles are sampled in. The default is 0.3.
+        /// </summary>
+        public float cell_size;
+        /// <summary>
+        ///  Their height. The default is 0.2.
+        /// </summary>
+        public float cell_height;
+        /// <summary>
+        ///  The headroom that an agent needs. The default is 2.
+        /// </summary>
+        public float agent_height;
+        /// <summary>
+        ///  How far the mesh keeps from walls and drops. The default is 0.6.
+        /// </summary>
+        public float agent_radius;
+        /// <summary>
+        ///  The highest step. The default is 0.9.
+        /// </summary>
+        public float agent_climb;
+        /// <summary>
+        ///  The steepest ground, in degrees. The default is 45.
+        /// </summary>
+        public float max_slope;
+        /// <summary>
+        ///  Islands smaller than a square with this side, in cells, are left out. The default is 8.
+        /// </summary>
+        public int min_region_size;
+        /// <summary>
+        ///  Regions smaller than a square with this side, in cells, join their neighbours. The default is 20.
+        /// </summary>
+        public int merge_region_size;
+        /// <summary>
+        ///  Walls longer than this are divided. The default is 12.
+        /// </summary>
+        public float max_edge_length;
+        /// <summary>
+        ///  How far a wall may be from the cells' outline, in cells. The default is 1.3.
+        /// </summary>
+        public float max_edge_error;
+        /// <summary>
+        ///  The distance between samples of the ground's height, in cells. The default is 6.
+        /// </summary>
+        public float detail_distance;
+        /// <summary>
+        ///  How far heights may be from those samples, in cell heights. The default is 1.
+        /// </summary>
+        public float detail_error;
+        /// <summary>
+        ///  The side of a tile in cells, from 16 to 4,000. Tiles bake in parallel. The default is one tile.
+        /// </summary>
+        public uint tile_size;
+        /// <summary>
+        ///  How many threads bake. The default is one for each core.
+        /// </summary>
+        public uint threads;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  A bake that is expected to need more bytes is refused before it starts. The default is 2 GiB.
+        /// </summary>
+        public ulong memory_limit;
+        /// <summary>
+        ///  What the bake reports to, or zero.
+        /// </summary>
+        public ulong progress;
+        /// <summary>
+        ///  A later volume overrides an earlier one, but blocked ground stays so.
+        /// </summary>
+        public TksNavVolume* volumes;
+        public nuint volume_count;
+    }
+
+    /// <summary>
+    ///  The size of a mesh.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavMeshInfo
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        public uint polygons;
+        /// <summary>
+        ///  How many parts it has between which no way leads in both directions.
+        /// </summary>
+        public uint islands;
+        /// <summary>
+        ///  The ground that it covers, in plan view.
+        /// </summary>
+        public float surface;
+        /// <summary>
+        ///  The lowest corner of the box around it.
+        /// </summary>
+        public TksVec3 min;
+        /// <summary>
+        ///  The highest corner.
+        /// </summary>
+        public TksVec3 max;
+        /// <summary>
+        ///  The radius that it was baked for.
+        /// </summary>
+        public float agent_radius;
+        /// <summary>
+        ///  The height that it was baked for.
+        /// </summary>
+        public float agent_height;
+        /// <summary>
+        ///  The memory that it holds.
+        /// </summary>
+        public ulong memory_bytes;
+    }
+
+    /// <summary>
+    ///  Which ground a query may use, and at what cost. Every query takes null for the defaults.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavFilter
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_NAV_ACCEPT_PARTIAL`, or zero.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  A bit for each area type that counts as a wall.
+        /// </summary>
+        public uint excluded_areas;
+        /// <summary>
+        ///  How far sideways from a given point the mesh may be. The default is the agent's height.
+        /// </summary>
+        public float reach_sideways;
+        /// <summary>
+        ///  How far above or below. The default is twice the agent's height.
+        /// </summary>
+        public float reach_vertically;
+        /// <summary>
+        ///  The cost of a unit of length in each area type, from 0.001 to 1,000,000. The default is 1.
+        /// </summary>
+        public fixed float costs[32];
+    }
+
+    /// <summary>
+    ///  Two points.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavTrip
+    {
+        public TksVec3 start;
+        public TksVec3 end;
+    }
+
+    /// <summary>
+    ///  A point on the mesh.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavPoint
+    {
+        public TksVec3 position;
+        /// <summary>
+        ///  Zero if there is no such point, and then so is the rest.
+        /// </summary>
+        public byte is_found;
+        /// <summary>
+        ///  The area type of the ground there.
+        /// </summary>
+        public byte area;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public ushort reserved;
+    }
+
+    /// <summary>
+    ///  Where a straight walk ends.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavRay
+    {
+        /// <summary>
+        ///  The last point that it reached, on the ground.
+        /// </summary>
+        public TksVec3 position;
+        /// <summary>
+        ///  The level direction away from the wall that stopped it, or zero.
+        /// </summary>
+        public TksVec3 normal;
+        /// <summary>
+        ///  How much of the way it went, from 0 to 1.
+        /// </summary>
+        public float fraction;
+        /// <summary>
+        ///  Zero if the start is off the mesh. The ray is then blocked where it starts.
+        /// </summary>
+        public byte is_found;
+        /// <summary>
+        ///  Whether it stopped short.
+        /// </summary>
+        public byte is_blocked;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public ushort reserved;
+    }
+
+    /// <summary>
+    ///  One path of a batch.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavPath
+    {
+        /// <summary>
+        ///  A `TKS_NAV_PATH_` value.
+        /// </summary>
+        public uint status;
+        /// <summary>
+        ///  The sum of the straight lines between its corners.
+        /// </summary>
+        public float length;
+        /// <summary>
+        ///  Where its corners start among those of the batch.
+        /// </summary>
+        public uint first_corner;
+        /// <summary>
+        ///  The start, each bend and the end; none if it is impossible.
+        /// </summary>
+        public uint corner_count;
+    }
+
+    /// <summary>
+    ///  The component that `tks_component_find` knows as "Tickstone.NavAgent". It moves the entity's position over the
+    ///  world's mesh, at the end of each tick.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavAgent
+    {
+        /// <summary>
+        ///  The entity to follow.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  The point to go to.
+        /// </summary>
+        public TksVec3 destination;
+        /// <summary>
+        ///  Its top speed. With zero it stands still.
+        /// </summary>
+        public float speed;
+        /// <summary>
+        ///  How fast its velocity can change; zero for 8 times its speed each second.
+        /// </summary>
+        public float acceleration;
+        /// <summary>
+        ///  How fast its rotation turns to face the way, in radians a second; zero leaves that alone.
+        /// </summary>
+        public float turn_speed;
+        /// <summary>
+        ///  The room that it takes among other agents; zero for the mesh's radius.
+        /// </summary>
+        public float radius;
+        /// <summary>
+        ///  How near to its goal it stops.
+        /// </summary>
+        public float stopping_distance;
+        /// <summary>
+        ///  A bit for each area type that it does not enter.
+        /// </summary>
+        public uint excluded_areas;
+        /// <summary>
+        ///  How it moved in the last tick, in units a second. The library writes it.
+        /// </summary>
+        public TksVec3 velocity;
+        /// <summary>
+        ///  A `TKS_NAV_GOAL_` value.
+        /// </summary>
+        public byte goal;
+        /// <summary>
+        ///  A `TKS_NAV_STATUS_` value, which the library writes. Set it to `TKS_NAV_STATUS_PLANNING` with a new goal.
+        /// </summary>
+        public byte status;
+        /// <summary>
+        ///  An agent makes way for those of a higher priority, and they do not for it.
+        /// </summary>
+        public byte priority;
+        /// <summary>
+        ///  Whether it goes as near as it can to a goal that it cannot reach.
+        /// </summary>
+        public byte accepts_partial;
+        /// <summary>
+        ///  Whether the game moves it over links. A crossing then ends when its position is at the link's far end.
+        /// </summary>
+        public byte manual_links;
+        /// <summary>
+        ///  Whether it and other agents pass through each other.
+        /// </summary>
+        public byte ignores_agents;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public ushort reserved;
+    }
+
+    /// <summary>
+    ///  The component "Tickstone.NavObstacle". It cuts a hole in the world's mesh around the entity's position.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavObstacle
+    {
+        /// <summary>
+        ///  Half of its size along each axis.
+        /// </summary>
+        public TksVec3 half_size;
+        /// <summary>
+        ///  A `TKS_NAV_SHAPE_` value.
+        /// </summary>
+        public byte shape;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public fixed byte reserved[3];
+    }
+
+    /// <summary>
+    ///  The component "Tickstone.NavLink": a way between two points of the mesh that is not walked.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavLink
+    {
+        /// <summary>
+        ///  In world space.
+        /// </summary>
+        public TksVec3 start;
+        public TksVec3 end;
+        /// <summary>
+        ///  Its area type, which gives its cost and who may use it.
+        /// </summary>
+        public byte area;
+        /// <summary>
+        ///  Whether it also leads from the end to the start.
+        /// </summary>
+        public byte two_way;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public ushort reserved;
+    }
+
+    /// <summary>
+    ///  What agents pay for a unit of length in one area type.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavAreaCost
+    {
+        public uint area;
+        /// <summary>
+        ///  From 0.001 to 1,000,000.
+        /// </summary>
+        public float cost;
+    }
+
+    /// <summary>
+    ///  The singleton "Tickstone.NavSettings", with the options of all agents. Zero selects each default.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavSettings
+    {
+        /// <summary>
+        ///  No more searches start in a tick once they have expanded this many polygons. The default is 8,192.
+        /// </summary>
+        public uint search_budget;
+        /// <summary>
+        ///  How long an agent makes no headway before it is stuck. The default is 3.
+        /// </summary>
+        public float stuck_seconds;
+        public uint area_cost_count;
+        /// <summary>
+        ///  An area type that is not listed costs 1.
+        /// </summary>
+        public fixed byte/* TksNavAreaCost, this length is invalid so must keep pointer and can't edit from C# */ area_costs[64];
+    }
+
+    /// <summary>
+    ///  Something that happened to an agent.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavEvent
+    {
+        public ulong agent;
+        /// <summary>
+        ///  The link, or zero.
+        /// </summary>
+        public ulong link;
+        /// <summary>
+        ///  The far end of the link, or else where the agent is.
+        /// </summary>
+        public TksVec3 point;
+        /// <summary>
+        ///  A `TKS_NAV_EVENT_` value.
+        /// </summary>
+        public uint kind;
+    }
+
+    /// <summary>
+    ///  What navigation has done since the world was given its mesh.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksNavStats
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The agents in the last tick.
+        /// </summary>
+        public uint agents;
+        /// <summary>
+        ///  Those of them whose search the budget put off.
+        /// </summary>
+        public uint waiting;
+        /// <summary>
+        ///  The obstacles and links that are invalid, off the mesh or over the limit.
+        /// </summary>
+        public uint ignored;
+        /// <summary>
+        ///  The searches that agents have needed.
+        /// </summary>
+        public ulong searches;
+        /// <summary>
+        ///  The polygons that those expanded.
+        /// </summary>
+        public ulong polygons_searched;
+        /// <summary>
+        ///  How many times a baked polygon has been cut around obstacles.
+        /// </summary>
+        public ulong polygons_cut;
     }
 
     /// <summary>
