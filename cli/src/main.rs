@@ -1,5 +1,6 @@
 //! The `tickstone` tool. Each subcommand has a module, which returns the text to print.
 
+mod assets;
 mod replay;
 mod token;
 
@@ -17,12 +18,15 @@ enum Command {
     Token(token::Arguments),
     /// Look into recorded matches
     Replay(replay::Arguments),
+    /// Check asset files, and describe them to editors
+    Assets(assets::Arguments),
 }
 
 fn run(command: Command) -> Result<()> {
     let output = match command {
         Command::Token(arguments) => token::run(arguments)?,
         Command::Replay(arguments) => replay::run(arguments)?,
+        Command::Assets(arguments) => assets::run(arguments)?,
     };
     match writeln!(io::stdout(), "{output}") {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),

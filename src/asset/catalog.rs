@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::describe::{AssetEnum, AssetField, AssetKind, AssetType};
 use super::names::{dotted, excerpt, fold, last_part, listed, nearest};
+use super::problems::UNKNOWN_TYPE;
 use crate::Result;
 use crate::error::{ensure, error};
 use crate::schema::Scalar;
@@ -233,7 +234,7 @@ impl Catalog {
                 let names = listed(fitting.iter().map(|&kind| &*self.types[kind].desc.name));
                 Err(format!("'{}' could be any of {names}; give the full name", shown()))
             }
-            ([], []) => Err(format!("unknown type '{}'{}", shown(), nearest(last_part(&name), choices()))),
+            ([], []) => Err(format!("{UNKNOWN_TYPE} '{}'{}", shown(), nearest(last_part(&name), choices()))),
             ([], _) => {
                 let wanted = base.map_or("asset", |base| self.types[base].short_name());
                 Err(format!("'{}' is no kind of {wanted}; {}", shown(), advice()))

@@ -11,6 +11,8 @@ pub(super) const MAX_PROBLEMS: usize = 100;
 
 /// How the message about a reference to no asset starts.
 pub(super) const DANGLING: &str = "dangling reference";
+/// How the message about a `$type` that is not registered starts.
+pub(super) const UNKNOWN_TYPE: &str = "unknown type";
 
 /// One fault in a file.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +32,11 @@ impl AssetProblem {
     /// Whether it is a reference to an asset that the set lacks, which more files might mend.
     pub fn is_dangling_reference(&self) -> bool {
         self.message.starts_with(DANGLING)
+    }
+
+    /// Whether it is a `$type` that is not registered, which more types might mend.
+    pub fn is_unknown_type(&self) -> bool {
+        self.message.starts_with(UNKNOWN_TYPE)
     }
 
     pub(super) fn in_file(file: &str, line: u32, message: impl Into<String>) -> Self {

@@ -1,4 +1,5 @@
 using System;
+using System.Collections.Generic;
 using Tickstone.Hosting;
 
 // The checks compile this as Unity would, and run it with no JIT.
@@ -9,6 +10,12 @@ namespace Tickstone.AotCheck
     [Component] public partial struct OldCrew { public double Size; public Entity Leader; }
 
     [Component, FormerName("Tickstone.AotCheck.OldCrew")] public sealed partial class Crew { public byte Size; public Entity Leader; }
+
+    public enum Rig : byte { Sloop, Ketch }
+
+    [AssetData] public partial struct Sail { public Rig Rig; public float? Area; }
+
+    [NetAssetObject] public sealed partial class Ship { public Vec3 Size = new Vec3(1, 2, 3); public List<Sail> Sails = new List<Sail>(); public Dictionary<string, AssetRef<Ship>>? Escorts; }
 
     [EcsSystem]
     public sealed partial class CountTurns
@@ -29,6 +36,7 @@ namespace Tickstone.AotCheck
             int failures = 0;
             Report("A program's own system runs", world.Singleton<Turns>().Count == 3 ? null : "It did not.");
             Report("A class component takes an older save, and follows copies", ConvertAndCopy() ? null : "It did not.");
+            Report("Assets load", LoadAssets() ? null : "They did not.");
             SelfTest.Run().ForEach(result => Report(result.Check, result.Failure));
             return failures;
 
@@ -37,6 +45,13 @@ namespace Tickstone.AotCheck
                 failures += failure == null ? 0 : 1;
                 Console.WriteLine($"{check}: {failure ?? "ok"}");
             }
+        }
+
+        private static bool LoadAssets()
+        {
+            var file = new AssetFile("ship.json", "{\"$type\": \"Ship\", \"name\": \"tern\", \"Sails\": [{\"Rig\": \"Ketch\", \"Area\": 9}], \"Escorts\": {\"port\": \"tern\"}}");
+            Ship ship = AssetSet.Load(new[] { file }).Get<Ship>("tern");
+            return ship.Size.Z == 3 && ship.Sails[0] is { Rig: Rig.Ketch, Area: 9 } && ship.Escorts!["port"] == ship;
         }
 
         private static bool ConvertAndCopy()

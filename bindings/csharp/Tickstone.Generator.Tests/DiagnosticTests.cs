@@ -23,6 +23,14 @@ namespace Tickstone.Generator.Tests
             .ToArray();
 
         [TestCase("TKS001", "Add 'partial'", "[Networkable] ¦struct A { [Networked] public int X; }")]
+        [TestCase("TKS002", "needs the same attribute", "class B { } [AssetData] ¦partial class A : B { }")]
+        [TestCase("TKS002", "needs [NetAssetObject]", "[AssetData] ¦partial class A : Asset { }")]
+        [TestCase("TKS002", "constructor without parameters", "[NetAssetObject] ¦partial class A { A(int x) { } }")]
+        [TestCase("TKS003", "AssetRef<A>", "[NetAssetObject] partial class A { } [Networkable] partial class B { [Networked] ¦public A X; }")]
+        [TestCase("TKS007", "private setter", "[NetAssetObject] partial class A { ¦public readonly int X = 1; }")]
+        [TestCase("TKS007", "every asset file has", "[NetAssetObject] partial class A { ¦public long Guid; }")]
+        [TestCase("TKS016", "'B' is not marked", "class B { } [NetAssetObject] partial class A { ¦public List<B> X; }")]
+        [TestCase("TKS016", "no form in an asset file", "[AssetData] partial struct A { ¦public Entity X; }")]
         [TestCase("TKS001", "'Outer'", "¦class Outer {\n[Component] public partial struct A { } }")]
         [TestCase("TKS002", "generic", "[Component] ¦partial struct A<T> { }")]
         [TestCase("TKS002", "is an input", "[NetInput] ¦partial struct A { public string X; }")]
@@ -79,6 +87,7 @@ namespace Tickstone.Generator.Tests
         [TestCase("[Component] partial class A { [Transient] public Dictionary<int, int> Cache; public List<List<string>> Rows; }")]
         [TestCase("[EcsSystem(Predicted = true)] partial class A { void Each(ref Net row, in Plain batch, ReadOnlyLookup<Position> context) { } }")]
         [TestCase("[Replicator(typeof(Net))] [ReplicatorOverride(typeof(Net), Omit = true)] partial struct A { }")]
+        [TestCase("namespace Game { class Asset { } [NetAssetObject] partial class A { public int @class; public A[] type; } [AssetData] abstract partial record B { public A A { get; set; } } }")]
         [TestCase("[Component] partial class A { void OnLand() { } void OnReleased() { } public void Fire() => OnReleased(); }")]
         [TestCase("[Component] partial class C { public int X; [Transient] public int[] View; } [EcsSystem] partial class A { void Each(in C c, Plain plain) { c.View[0] = plain.A; } }")]
         [TestCase("[Component] partial class C { public int X; } [EcsSystem] partial class A { void Each(C c, World world, Entity entity) { c.X++; world.Get<C>(entity).X++; } }")]

@@ -42,6 +42,9 @@ namespace Tickstone.Generator
         public static readonly DiagnosticDescriptor ReplacedObject = Error(15, "A class component is replaced in place",
             "Assigning a '{0}' here would bypass its pool and its hooks. Use Add(entity, value), or change its members.");
 
+        public static readonly DiagnosticDescriptor UnloadableType = Error(16, "The member of an asset type cannot be loaded",
+            "'{0}' cannot be loaded from asset files, because {1}. Change that, or mark the member [Transient].");
+
         private static DiagnosticDescriptor Warning(int number, string title, string message) =>
             new DiagnosticDescriptor($"TKS{number:000}", title, message, "Tickstone", DiagnosticSeverity.Warning, true);
 

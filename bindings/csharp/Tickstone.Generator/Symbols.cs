@@ -1,5 +1,7 @@
 using System.Collections.Generic;
 using System.Linq;
+using System.Net;
+using System.Text.RegularExpressions;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
 using Microsoft.CodeAnalysis.CSharp.Syntax;
@@ -64,6 +66,15 @@ namespace Tickstone.Generator
                 : owner.GetMembers().FirstOrDefault(member => member is IFieldSymbol or IPropertySymbol && (member.HasModifier("required") || IsMarked(member, "RequiredMemberAttribute"))) ?? Find(owner.BaseType);
 
             static bool IsMarked(ISymbol? symbol, string name) => symbol?.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == name) == true;
+        }
+
+        /// <summary>The text of the summary in a symbol's source. It goes by the text, since a compiler that writes no documentation parses none.</summary>
+        public static string Summary(this ISymbol symbol)
+        {
+            string comments = string.Concat(symbol.DeclaringSyntaxReferences.Select(part => part.GetSyntax().FirstAncestorOrSelf<MemberDeclarationSyntax>()?.GetLeadingTrivia().ToFullString()));
+            string summary = Regex.Match(comments, "<summary>(.*?)</summary>", RegexOptions.Singleline).Groups[1].Value;
+            summary = Regex.Replace(summary, "<[^>\"]*\"([^\"]*)\"\\s*/>|<[^>]*>|///", "$1");
+            return WebUtility.HtmlDecode(Regex.Replace(summary, @"\s+", " ").Trim());
         }
 
         public static string Quote(string text) => SymbolDisplay.FormatLiteral(text, quote: true);

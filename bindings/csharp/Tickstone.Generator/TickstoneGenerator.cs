@@ -7,7 +7,7 @@ using Microsoft.CodeAnalysis.CSharp.Syntax;
 namespace Tickstone.Generator
 {
     /// <summary>
-    /// Writes the other half of each component, system and replicator, and one registry for the assembly.
+    /// Writes the other half of each component, system, replicator and asset type, and one registry for the assembly.
     /// Each type is reduced to text straight away, so an edit that leaves that text alone regenerates nothing.
     /// </summary>
     [Generator(LanguageNames.CSharp)]
@@ -40,7 +40,7 @@ namespace Tickstone.Generator
             // A type in several parts is handled once, at the part that says what it is.
             AttributeData? marker = type.Attribute("Networkable") ?? type.Attribute("Component") ?? type.Attribute("Buffer")
                 ?? type.Attribute("NetInput") ?? type.Attribute("Rpc") ?? type.Attribute("Cue")
-                ?? type.Attribute("EcsSystem") ?? type.Attribute("Replicator");
+                ?? type.Attribute("EcsSystem") ?? type.Attribute("Replicator") ?? AssetEmitter.Marker(type);
             SyntaxNode? home = marker?.ApplicationSyntaxReference?.GetSyntax(cancellation).Parent?.Parent
                 ?? type.DeclaringSyntaxReferences.Select(part => part.GetSyntax(cancellation)).FirstOrDefault(HasAttributes);
             if (home != declaration)
@@ -62,7 +62,12 @@ namespace Tickstone.Generator
                 scope.Report(Problems.MisplacedAttribute, stray, "ReplicatorOverride", type.Name, "belongs on a [Replicator]");
             }
 
-            if (marker == null || !scope.CanBeExtended())
+            if (AssetEmitter.Marker(type) is AttributeData loaded && loaded != marker)
+            {
+                scope.Report(Problems.MisplacedAttribute, loaded, loaded.AttributeClass!.Name.Replace("Attribute", ""), type.Name, "needs a type of its own, since what is loaded from files is shared and never changes");
+            }
+
+            if (marker == null || !scope.CanBeExtended(mayBeAbstract: marker == AssetEmitter.Marker(type)))
             {
                 return scope.Finish(null, "");
             }
@@ -77,6 +82,7 @@ namespace Tickstone.Generator
                 "EcsSystemAttribute" => SystemEmitter.Emit(scope, marker),
                 "ReplicatorAttribute" => ReplicatorEmitter.Emit(scope, marker),
                 "RpcAttribute" or "CueAttribute" => RpcEmitter.Emit(scope, marker),
+                "NetAssetObjectAttribute" or "AssetDataAttribute" => AssetEmitter.Emit(scope, marker),
                 _ => ComponentEmitter.Emit(scope),
             };
         }

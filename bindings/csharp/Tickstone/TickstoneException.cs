@@ -28,7 +28,7 @@ namespace Tickstone
         /// <summary>A documented limit would be passed.</summary>
         LimitReached = Native.TKS_ERROR_LIMIT_REACHED,
 
-        /// <summary>A packet or a save is damaged.</summary>
+        /// <summary>A packet, a save or an asset file is damaged.</summary>
         Corrupt = Native.TKS_ERROR_CORRUPT,
 
         /// <summary>A peer, a save or the native library has another version or schema.</summary>
@@ -45,7 +45,7 @@ namespace Tickstone
     }
 
     /// <summary>A call that Tickstone refused. Unless the kind is <see cref="ErrorKind.Panicked"/>, the world is still usable.</summary>
-    public sealed class TickstoneException : Exception
+    public class TickstoneException : Exception
     {
         /// <summary>Describes a refusal.</summary>
         public TickstoneException(ErrorKind kind, string message, Exception? cause = null)

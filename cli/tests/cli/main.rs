@@ -1,5 +1,6 @@
 //! Runs the built tool as a user would.
 
+mod assets;
 mod replay;
 mod token;
 

@@ -31,6 +31,9 @@ namespace Tickstone.Engine
         [Range(1, 240)]
         public int TickRate = 60;
 
+        /// <summary>The assets that its worlds start with, or null for none.</summary>
+        public AssetLibrary? Assets;
+
         /// <summary>A prefab for each replicator whose entities are shown as GameObjects.</summary>
         public List<EntityAuthoring> ViewPrefabs = new List<EntityAuthoring>();
 
@@ -155,6 +158,7 @@ namespace Tickstone.Engine
         private SessionOptions Options()
         {
             var options = new SessionOptions { Mode = Mode, LocalClients = LocalClients, World = { TickRate = TickRate } };
+            options.World.Assets = Assets != null ? Assets.Load() : null;
             options.Server.Address = options.Client.Address = Address;
             options.Server.OpenForDevelopment = options.Client.OpenForDevelopment = OpenForDevelopment;
             if (!Application.isEditor)

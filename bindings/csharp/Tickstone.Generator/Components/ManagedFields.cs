@@ -72,7 +72,8 @@ namespace Tickstone.Generator
 
         private string ObjectOf(ITypeSymbol type, DataMember root)
         {
-            string? fault = type.TypeKind is not (TypeKind.Class or TypeKind.Struct) || type.IsAbstract || IsFromPlatform(type) ? "is not a type whose contents Tickstone can walk"
+            string? fault = AssetEmitter.IsAsset(type) ? $"is an asset, which a component refers to by an AssetRef<{type.Name}>"
+                : type.TypeKind is not (TypeKind.Class or TypeKind.Struct) || type.IsAbstract || IsFromPlatform(type) ? "is not a type whose contents Tickstone can walk"
                 : nested.IsOpen(type) || type.Is(scope.Type) ? "contains itself"
                 : !scope.CanAccess(type.ParameterlessConstructor()) ? "has no constructor without parameters"
                 : type.RequiredMember() is ISymbol required ? $"requires '{required.Name}', so it cannot be made empty"

@@ -33,6 +33,7 @@ namespace Tickstone.Generator
             ["Tickstone.Quat"] = "Quat",
             ["Tickstone.Entity"] = "Entity",
             ["Tickstone.AssetId"] = "Asset",
+            ["Tickstone.AssetRef"] = "Asset",
             ["Tickstone.TimerHandle"] = "U64",
             ["Tickstone.RandomStream"] = "U64",
             ["UnityEngine.Vector2"] = "Vec2",
@@ -59,6 +60,9 @@ namespace Tickstone.Generator
             this.nested = nested;
             fieldType = scope.Support("FieldType");
         }
+
+        /// <summary>The member of FieldType that stands for a type, or null.</summary>
+        public static string? KnownKind(ITypeSymbol type) => KnownTypes.TryGetValue(type.FullName(), out string? kind) ? kind : null;
 
         /// <summary>The number that ends the name of one of the fixed strings or lists, or zero for another type.</summary>
         public static int FixedCapacity(ITypeSymbol type, string family) =>
@@ -96,7 +100,7 @@ namespace Tickstone.Generator
         /// <summary>The expression that describes an unmanaged type.</summary>
         public string TypeOf(ITypeSymbol type, DataMember root)
         {
-            if (KnownTypes.TryGetValue(type.FullName(), out string? known))
+            if (KnownKind(type) is string known)
             {
                 return $"{fieldType}.{known}";
             }

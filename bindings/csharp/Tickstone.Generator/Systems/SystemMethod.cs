@@ -75,8 +75,8 @@ namespace Tickstone.Generator
             return ComponentFacts.Of(parameter.Type) is ComponentFacts component
                 ? Component(parameter, component, name)
                 : Service(parameter, name) ?? (isEach ? OfEntity(parameter, name) : null) ?? Refuse(parameter, isEach
-                    ? "is neither a component nor one of Entity, int (the index), TickTime, RandomStream, Commands, World, a lookup, an optional or a buffer. Is [Component] missing from its type?"
-                    : "is neither a singleton nor one of TickTime, RandomStream, Commands, World, Query or a lookup");
+                    ? "is neither a component nor one of Entity, int (the index), TickTime, RandomStream, AssetSet, Commands, World, a lookup, an optional or a buffer. Is [Component] missing from its type?"
+                    : "is neither a singleton nor one of TickTime, RandomStream, AssetSet, Commands, World, Query or a lookup");
         }
 
         private string Component(IParameterSymbol parameter, ComponentFacts component, string name)
@@ -126,6 +126,7 @@ namespace Tickstone.Generator
             string? value = kind switch
             {
                 "TickTime" => "context.Time",
+                "AssetSet" => "context.World.Assets",
                 "Commands" => "context.Commands",
                 "RandomStream" when !isEach => $"context.Random(method: {(methodName == "Run" ? 0 : 1)})",
                 "Query" when !isEach => "context.Query",

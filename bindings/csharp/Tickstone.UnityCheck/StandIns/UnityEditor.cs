@@ -15,6 +15,7 @@ namespace UnityEditor
     public enum BuildOptions { AutoRunPlayer }
     public enum BuildTarget { StandaloneWindows64, StandaloneOSX, Android }
     public enum BuildTargetGroup { }
+    public enum ImportAssetOptions { ForceUpdate }
     public enum MessageType { Info }
     public enum PlayModeStateChange { EnteredEditMode }
     public enum ScriptingImplementation { IL2CPP }
@@ -42,7 +43,7 @@ namespace UnityEditor
 
     public class SerializedProperty { public extern string stringValue { get; set; } }
     public abstract class PropertyDrawer { public virtual extern void OnGUI(Rect position, SerializedProperty property, GUIContent label); }
-    public sealed class Selection { public static extern GameObject activeGameObject { get; set; } }
+    public sealed class Selection { public static extern GameObject activeGameObject { get; set; } public static extern UnityEngine.Object activeObject { get; set; } }
 
     public sealed class EditorGUI
     {
@@ -69,8 +70,19 @@ namespace UnityEditor
         public static extern GUIStyle toolbarSearchField { get; }
     }
 
+    public class AssetImporter : UnityEngine.Object { }
+    public class AssetPostprocessor { }
+
     public sealed class AssetDatabase
     {
+        public static extern string[] FindAssets(string filter);
+        public static extern string GUIDToAssetPath(string guid);
+        public static extern string GetAssetPath(UnityEngine.Object assetObject);
+        public static extern bool IsValidFolder(string path);
+        public static extern void ImportAsset(string path);
+        public static extern void ImportAsset(string path, ImportAssetOptions options);
+        public static extern T LoadAssetAtPath<T>(string assetPath) where T : UnityEngine.Object;
+        public static extern UnityEngine.Object LoadMainAssetAtPath(string assetPath);
         public static extern string GenerateUniqueAssetPath(string path);
         public static extern bool DeleteAsset(string path);
         public static extern void SaveAssets();
@@ -109,8 +121,23 @@ namespace UnityEditor
     }
 }
 
+namespace UnityEditor.AssetImporters
+{
+    public class ScriptedImporterAttribute : Attribute { public extern ScriptedImporterAttribute(int version, string ext); }
+    public abstract class ScriptedImporter : AssetImporter { public abstract void OnImportAsset(AssetImportContext ctx); }
+
+    public class AssetImportContext
+    {
+        public extern string assetPath { get; }
+        public extern void DependsOnSourceAsset(string path);
+        public extern void AddObjectToAsset(string identifier, UnityEngine.Object obj);
+        public extern void SetMainObject(UnityEngine.Object obj);
+    }
+}
+
 namespace UnityEditor.Build
 {
+    public class BuildFailedException : Exception { public extern BuildFailedException(string message); }
     public interface IOrderedCallback { int callbackOrder { get; } }
     public interface IPreprocessBuildWithReport : IOrderedCallback { void OnPreprocessBuild(Reporting.BuildReport report); }
     public struct NamedBuildTarget { public static extern NamedBuildTarget FromBuildTargetGroup(BuildTargetGroup buildTargetGroup); }

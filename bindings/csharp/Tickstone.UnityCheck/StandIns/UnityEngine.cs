@@ -56,7 +56,7 @@ namespace UnityEngine
 
     public class Behaviour : Component { public extern bool isActiveAndEnabled { get; } }
     public class MonoBehaviour : Behaviour { }
-    public class ScriptableObject : Object { }
+    public class ScriptableObject : Object { public static extern T CreateInstance<T>() where T : ScriptableObject; }
     public sealed class Camera : Behaviour { public static extern Camera main { get; } }
     public sealed class Mesh : Object { }
     public sealed class MeshFilter : Component { public extern Mesh sharedMesh { get; set; } }
@@ -146,6 +146,7 @@ namespace UnityEngine
         public static extern ILogger unityLogger { get; }
         public static extern void LogWarning(object message);
         public static extern void LogWarning(object message, Object context);
+        public static extern void LogError(object message, Object context);
         public static extern void LogException(Exception exception, Object context);
     }
 
@@ -209,6 +210,8 @@ namespace UnityEngine
     public sealed class AddComponentMenu : Attribute { public extern AddComponentMenu(string menuName); }
     public class DefaultExecutionOrder : Attribute { public extern DefaultExecutionOrder(int order); }
     public sealed class DisallowMultipleComponent : Attribute { }
+    public sealed class HideInInspector : Attribute { }
+    public sealed class SerializeField : Attribute { }
     public sealed class RequireComponent : Attribute { public extern RequireComponent(Type requiredComponent); }
     public class RuntimeInitializeOnLoadMethodAttribute : Attribute { public extern RuntimeInitializeOnLoadMethodAttribute(RuntimeInitializeLoadType loadType); }
     public abstract class PropertyAttribute : Attribute { }

@@ -16,11 +16,12 @@ namespace Tickstone.CodeGen
         public Type Registry { get; }
     }
 
-    /// <summary>The components and systems that every new world starts with. Adding a type again does nothing.</summary>
+    /// <summary>The components and systems that every new world starts with, and the types of assets. Adding a type again does nothing.</summary>
     public static class TypeRegistry
     {
         private static readonly Dictionary<Type, Func<ComponentType>> Components = new Dictionary<Type, Func<ComponentType>>();
         private static readonly Dictionary<Type, Func<IEcsSystem>> Systems = new Dictionary<Type, Func<IEcsSystem>>();
+        private static readonly Dictionary<Type, Func<AssetTypeDescription>> Assets = new Dictionary<Type, Func<AssetTypeDescription>>();
 
         /// <summary>Adds a component or a replicator. It is described when the next world is created.</summary>
         public static void AddComponent<T>()
@@ -29,6 +30,11 @@ namespace Tickstone.CodeGen
         /// <summary>Adds a system, of which each world makes its own instance.</summary>
         public static void AddSystem<T>(Func<T> create)
             where T : class, IEcsSystem => Add(Systems, typeof(T), create);
+
+        /// <summary>Adds a type of asset or of nested object.</summary>
+        public static void AddAssetType(Type type, Func<AssetTypeDescription> describe) => Add(Assets, type, describe);
+
+        internal static IEnumerable<AssetTypeDescription> AssetTypes() => Sorted(Assets).Select(type => Get(Assets, type)());
 
         internal static IEnumerable<ComponentType> ComponentTypes(Func<Type, bool>? filter) =>
             Sorted(Components).Where(type => filter?.Invoke(type) ?? true).Select(type => Get(Components, type)());

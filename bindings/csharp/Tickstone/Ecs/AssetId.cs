@@ -27,7 +27,7 @@ namespace Tickstone
         /// <inheritdoc/>
         public override int GetHashCode() => Value.GetHashCode();
 
-        /// <summary>The id in hexadecimal.</summary>
-        public override string ToString() => $"asset {Value:x16}";
+        /// <summary>The id as asset files give it.</summary>
+        public override string ToString() => $"asset {Value}";
     }
 }

@@ -71,6 +71,18 @@ namespace Tickstone.Hosting
             faults.ThrowIfAny();
         }
 
+        /// <summary>Gives each of its worlds a new set of assets, between frames.</summary>
+        public void SetAssets(AssetSet assets)
+        {
+            foreach (NetPeer peer in peers)
+            {
+                if (!peer.World.IsDisposed)
+                {
+                    peer.World.Assets = assets;
+                }
+            }
+        }
+
         /// <summary>Puts each of its clients behind a simulated link, which loses this share of the packets each way.</summary>
         public void SimulateLinks(TimeSpan roundTrip, TimeSpan jitter, float loss)
         {

@@ -14,6 +14,17 @@ namespace Tickstone
 
         public static string Read(TksText text) => text.length == 0 ? "" : Encoding.UTF8.GetString(text.data, checked((int)text.length));
 
+        public static string[] Read(TksText* texts, int count)
+        {
+            string[] strings = new string[count];
+            for (int index = 0; index < count; index++)
+            {
+                strings[index] = Read(texts[index]);
+            }
+
+            return strings;
+        }
+
         /// <summary>Zeroed room for this many values, or null for none.</summary>
         public T* Allocate<T>(int count)
             where T : unmanaged

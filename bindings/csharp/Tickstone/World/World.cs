@@ -56,6 +56,7 @@ namespace Tickstone
                 TksWorldView* native;
                 Errors.Check(Native.tks_world_view(handle, &native));
                 view = native;
+                Assets = options.Assets ?? AssetSet.Empty;
                 foreach (ComponentType type in TypeRegistry.ComponentTypes(options.Components))
                 {
                     StoreOf(type);

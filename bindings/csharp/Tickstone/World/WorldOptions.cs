@@ -18,6 +18,9 @@ namespace Tickstone
         /// <summary>The seed of every random stream.</summary>
         public ulong Seed { get; set; }
 
+        /// <summary>The assets that the world starts with.</summary>
+        public AssetSet? Assets { get; set; }
+
         /// <summary>How many threads run parallel systems, the caller's included. The results do not depend on it.</summary>
         public int Threads { get; set; } = Environment.ProcessorCount;
 

@@ -1,0 +1,22 @@
+#nullable enable
+using System;
+using Tickstone.Interop;
+
+namespace Tickstone
+{
+    public sealed partial class World
+    {
+        private AssetSet assets = AssetSet.Empty;
+
+        /// <summary>The world's assets, which can be replaced between frames. A server admits only clients that have the same ones.</summary>
+        public AssetSet Assets
+        {
+            get => assets;
+            set
+            {
+                Errors.Check(Native.tks_world_set_assets(Handle, (value ?? throw new ArgumentNullException(nameof(value))).Handle));
+                assets = value;
+            }
+        }
+    }
+}
