@@ -9,6 +9,7 @@
 #ifndef TICKSTONE_HPP
 #define TICKSTONE_HPP
 
+#include "tickstone/assets.hpp"
 #include "tickstone/events.hpp"
 #include "tickstone/network.hpp"
 #include "tickstone/peers.hpp"

@@ -64,6 +64,7 @@ fn encodings_comments_and_spellings_leave_the_hash_alone() {
         utf16(&marked, u16::to_be_bytes),
         utf16(FULL, u16::to_le_bytes),
         marked.into(),
+        FULL.replace("[4,", "[\"4\",").into(),
         FULL.replace('\n', "\r\n").into(),
         FULL.replace('\n', " // A note.\r /* More. */").into(),
         FULL.replace('}', ",}").replace(']', ",]").into(),

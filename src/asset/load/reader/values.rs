@@ -137,17 +137,22 @@ impl<'a> Reader<'a, '_> {
     /// A value that stands for the first type whose shorthand field has its form.
     fn shorthand(&mut self, place: Place<'a>, base: usize, node: &'a Node<'a>) -> Result<(), String> {
         let types = &self.catalog.types;
-        let mut candidates =
-            self.catalog.choices(Some(base)).filter_map(|it| Some((it, types[it].shorthand()?)));
-        let found =
-            candidates.find(|&(kind, field)| match (types[kind].fields[field].shape.required(), node) {
-                (Shape::Scalar(scalar), Node::BooleanLit(_)) => *scalar == Scalar::Bool,
-                (Shape::Scalar(scalar), Node::NumberLit(_)) => *scalar != Scalar::Bool,
-                (Shape::Asset(_), Node::NumberLit(_)) => true,
-                (Shape::Text | Shape::Enum(_) | Shape::Asset(_), Node::StringLit(_)) => true,
-                (Shape::List(_) | Shape::Vector(_) | Shape::Quat, Node::Array(_)) => true,
-                _ => false,
-            });
+        let candidates =
+            || self.catalog.choices(Some(base)).filter_map(|it| Some((it, types[it].shorthand()?)));
+        let shape = |&(kind, field): &(usize, usize)| types[kind].fields[field].shape.required();
+        let found = candidates().find(|it| match (shape(it), node) {
+            (Shape::Scalar(scalar), Node::BooleanLit(_)) => *scalar == Scalar::Bool,
+            (Shape::Scalar(scalar), Node::NumberLit(_)) => *scalar != Scalar::Bool,
+            (Shape::Asset(_), Node::NumberLit(_)) => true,
+            (Shape::Text | Shape::Enum(_) | Shape::Asset(_), Node::StringLit(_)) => true,
+            (Shape::List(_) | Shape::Vector(_) | Shape::Quat, Node::Array(_)) => true,
+            _ => false,
+        });
+        // Where no shorthand is text, text may be a number in quotes.
+        let is_number = word(node).is_some_and(|text| text.trim().parse::<f64>().is_ok());
+        let takes_it =
+            |it: &_| is_number && matches!(shape(it), Shape::Scalar(scalar) if *scalar != Scalar::Bool);
+        let found = found.or_else(|| candidates().find(takes_it));
         let wanted = || expected(&format!("an object of the type {}", types[base].short_name()), node);
         let (kind, given) = found.ok_or_else(wanted)?;
         let record = self.add_record(kind, place.id, "", place.cell)?;
