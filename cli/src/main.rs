@@ -1,7 +1,9 @@
 //! The `tickstone` tool. Each subcommand has a module, which returns the text to print.
 
 mod assets;
+mod nav;
 mod replay;
+mod text;
 mod token;
 
 use std::io::{self, ErrorKind, Write};
@@ -18,6 +20,8 @@ enum Command {
     Token(token::Arguments),
     /// Look into recorded matches
     Replay(replay::Arguments),
+    /// Bake navigation meshes, find paths on them and draw them
+    Nav(nav::Arguments),
     /// Check asset files, and describe them to editors
     Assets(assets::Arguments),
 }
@@ -26,6 +30,7 @@ fn run(command: Command) -> Result<()> {
     let output = match command {
         Command::Token(arguments) => token::run(arguments)?,
         Command::Replay(arguments) => replay::run(arguments)?,
+        Command::Nav(arguments) => nav::run(arguments)?,
         Command::Assets(arguments) => assets::run(arguments)?,
     };
     match writeln!(io::stdout(), "{output}") {

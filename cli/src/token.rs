@@ -134,16 +134,10 @@ fn parse_file<T: std::str::FromStr<Err = tickstone::Error>>(path: &Path) -> Resu
     text.parse().with_context(|| path.display().to_string())
 }
 
-/// Reads UTF-8, or the UTF-16 that Windows PowerShell's `>` writes.
 fn read_text(path: &Path) -> io::Result<String> {
     let source: Box<dyn Read> =
         if path == "-" { Box::new(io::stdin()) } else { Box::new(fs::File::open(path)?) };
     let mut bytes = Vec::new();
     source.take(MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
-    let unit = match bytes[..] {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return Ok(String::from_utf8_lossy(&bytes).into_owned()),
-    };
-    Ok(String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>()))
+    Ok(crate::text::decode(&bytes))
 }
