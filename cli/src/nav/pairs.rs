@@ -23,7 +23,8 @@ pub(super) fn parse(text: &str) -> Result<Vec<[Vec3; 2]>> {
         let row = row?;
         let cells: Vec<_> =
             row.iter().filter(|cell| delimiter != b' ' || !cell.is_empty()).take(COLUMNS).collect();
-        if cells.iter().all(|cell| cell.is_empty()) || cells[0].starts_with('#') {
+        // Below the header, that mark is more likely a spreadsheet's error than a comment.
+        if cells.iter().all(|cell| cell.is_empty()) || !has_header && cells[0].starts_with('#') {
             continue;
         }
         let line = row.position().map_or(0, |at| {

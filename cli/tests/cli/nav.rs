@@ -51,6 +51,7 @@ fn pairs_are_read_however_they_were_saved_or_refused_by_line() {
     assert_eq!(path(&wide).unwrap(), ANSWER);
     for (text, cause) in [
         (PAIRS.replace("25", "2,5").replace("near\n", "near\r\n\r\n"), "line 4: \"2,5\""),
+        (PAIRS.replace("near\n2", "near\n#N/A"), "line 3: \"#N/A\""),
         (PAIRS.replace("25", "NaN"), "line 3: \"NaN\""),
         (PAIRS.replace("\t6\tnear", ""), "line 2 has 5 of the six"),
         (PAIRS.split_once('\n').unwrap().1.into(), "must be a header"),
