@@ -11,6 +11,7 @@
 
 #include "tickstone/assets.hpp"
 #include "tickstone/events.hpp"
+#include "tickstone/navigation.hpp"
 #include "tickstone/network.hpp"
 #include "tickstone/peers.hpp"
 #include "tickstone/saves.hpp"

@@ -174,6 +174,9 @@ public:
     /// Below `bound`; zero if `bound` is.
     uint32_t next_below(uint32_t bound) { return static_cast<uint32_t>((next_u64() >> 32) * bound >> 32); }
 
+/// For the C functions that draw from a stream.
+    uint64_t* state() { return &state_; }
+
 private:
     uint64_t state_;
 };

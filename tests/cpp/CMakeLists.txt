@@ -40,6 +40,9 @@ target_link_libraries(cross_play PRIVATE tickstone)
 add_executable(determinism determinism.cpp)
 target_link_libraries(determinism PRIVATE tickstone)
 
+add_executable(crowd_determinism crowd_determinism.cpp)
+target_link_libraries(crowd_determinism PRIVATE tickstone)
+
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tests ${sources})
 target_link_libraries(tests PRIVATE tickstone GTest::gtest GTest::gtest_main)
@@ -58,5 +61,6 @@ target_include_directories(tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(WIN32)
   set(copy_library COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${TICKSTONE_LIBRARY}" $<TARGET_FILE_DIR:tests>)
 endif()
-add_custom_target(check ${copy_library} COMMAND c99 COMMAND determinism COMMAND tests --gtest_brief=1 USES_TERMINAL)
+add_custom_target(check ${copy_library} COMMAND c99 COMMAND determinism COMMAND crowd_determinism
+  COMMAND tests --gtest_brief=1 USES_TERMINAL)
 add_dependencies(check cross_play)
