@@ -304,6 +304,7 @@ namespace Tickstone
             scheduler.Dispose();
             scratch.Dispose();
             systems.Clear();
+            ForgetNavMesh();
             timers = null;
             stepHandlers.Clear();
             Disposing = null;
