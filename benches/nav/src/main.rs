@@ -13,6 +13,7 @@
 mod crowd;
 mod detour;
 mod heap;
+mod large;
 #[path = "../../../tests/nav/levels.rs"]
 #[allow(dead_code)]
 mod levels;
@@ -71,6 +72,9 @@ fn main() -> Result<(), Box<dyn Error>> {
                 &format!("{ours:.2} / {peer:.2} {unit}"),
             );
         }
+    }
+    if is_wanted("large_") {
+        large::measure(&mut report)?;
     }
     Ok(report.finish()?)
 }
