@@ -39,6 +39,33 @@ fn cluttered_yards_bake_and_tiles_join_as_one_tile_does() {
 }
 
 #[test]
+fn a_heap_of_tilted_slabs_bakes_into_a_mesh_that_loads_and_can_be_crossed() {
+    for seed in 0..60 {
+        let (mut level, mut random) = (square(24.0), RandomStream::new(seed, 0, 0, 0));
+        for _ in 0..30 {
+            let [x, y, z, width, depth, rise] =
+                [20.0, 6.0, 20.0, 9.0, 9.0, 4.0].map(|most| most * random.next_f32());
+            level.floor(at(x, y, z), at(x + width, y + rise - 2.0, z + depth));
+        }
+        let baked =
+            bake_with(&level.triangles(), |settings| settings.tile_size = [0, 16, 40][seed as usize % 3]);
+        let loaded = baked.and_then(|mesh| NavMesh::from_bytes(&mesh.to_bytes()));
+        let mesh = loaded.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        let mut point = random_points(&mesh, seed);
+        for (start, goal) in (0..50).map(|_| (point(), point())) {
+            let path = path(&mesh, start, goal);
+            assert_eq!(
+                path.status() == PathStatus::Complete,
+                mesh.is_reachable(start, goal, &plain()),
+                "seed {seed}"
+            );
+            assert!(path.length() < 200.0, "seed {seed}");
+            path.corners().iter().for_each(|&corner| assert_on(&mesh, corner));
+        }
+    }
+}
+
+#[test]
 fn the_mesh_is_the_same_on_any_number_of_threads() {
     let on = |threads| {
         bake_with(&rooms(3, 1), |settings| (settings.tile_size, settings.threads) = (32, threads))

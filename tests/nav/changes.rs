@@ -89,6 +89,34 @@ fn random_obstacles_take_their_own_ground_and_no_other() {
 }
 
 #[test]
+fn a_crowd_among_moving_obstacles_stays_on_the_mesh_and_arrives_once_they_are_gone() {
+    for seed in 0..6 {
+        let mesh = tiled(&rooms(3, seed), 32);
+        let (mut world, mut point) = (world_on(&mesh), random_points(&mesh, seed));
+        let trips = std::iter::repeat_with(|| [point(), point()])
+            .filter(|&[start, goal]| mesh.is_reachable(start, goal, &plain()));
+        let agents: Vec<_> = trips.take(30).map(|[start, goal]| send(&mut world, start, goal)).collect();
+        let shapes = [NavObstacle::cylinder(0.8, 2.0), NavObstacle::cuboid(at(1.5, 1.0, 0.3))];
+        let carts: Vec<_> = (0..8)
+            .map(|index| (block(&mut world, point(), shapes[index % 2]), (point() - point()) * 0.003))
+            .collect();
+        for _ in 0..150 {
+            carts.iter().for_each(|&(cart, step)| world.get_mut::<Position>(cart).unwrap().value += step);
+            world.tick().unwrap();
+            agents.iter().for_each(|&agent| assert_on(world.nav_mesh().unwrap(), place(&world, agent)));
+        }
+        carts.iter().for_each(|&(cart, _)| world.destroy(cart).unwrap());
+        run(&mut world, 25.0);
+        let late: Vec<_> = agents
+            .iter()
+            .map(|&agent| status(&world, agent))
+            .filter(|&status| status != NavStatus::ARRIVED)
+            .collect();
+        assert_eq!(late, [], "seed {seed}");
+    }
+}
+
+#[test]
 fn only_the_agents_whose_way_is_cut_replan() {
     let mut world = world_on(&tiled(&square(60.0).triangles(), 32));
     let [cut_off, spared] = [14.0, 45.0].map(|z| send(&mut world, at(5.0, 0.0, z), at(50.0, 0.0, z)));

@@ -367,6 +367,15 @@ impl Store {
         Place { column: self.columns[0], row }
     }
 
+    /// Makes room in the sparse set for `count` more entities in one step.
+    #[cfg(feature = "nav")]
+    pub(crate) fn reserve_members(&mut self, count: usize) {
+        let rows = self.members.len();
+        if rows + count > self.columns[0].capacity {
+            self.resize_column(0, (rows + count).next_power_of_two().max(MIN_CAPACITY), rows);
+        }
+    }
+
     #[cold]
     fn grow_sparse(&mut self, index: usize) {
         if index >= self.index.len() {

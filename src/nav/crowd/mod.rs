@@ -130,6 +130,9 @@ impl Crowd {
         list(&mut self.leavers, world, &mut self.entities)?;
         self.entities.iter().try_for_each(|&entity| world.remove::<NavRoute>(entity))?;
         list(&mut self.newcomers, world, &mut self.entities)?;
+        // A column keeps the addresses of each block that it outgrows, and routes are large.
+        let routes = world.register::<NavRoute>()?;
+        world.stores.get_mut(routes)?.reserve_members(self.entities.len());
         self.entities.iter().try_for_each(|&entity| world.add(entity, NavRoute::zeroed()))
     }
 

@@ -103,7 +103,13 @@ impl Carver {
 
     /// A copy of the baked graph in which the pieces replace their parents.
     fn assemble(&self, baked: &NavMesh) -> Graph {
-        let mut graph = Graph::clone(&baked.graph);
+        // With room for what is added, since growing would copy it all again.
+        let corners: usize =
+            self.cuts.values().flat_map(|cut| cut.pieces.iter().flatten()).map(Vec::len).sum();
+        let mut graph = Graph::default();
+        graph.vertices = with_room(&baked.graph.vertices, 4 * corners);
+        graph.edges = with_room(&baked.graph.edges, 4 * corners);
+        graph.polygons = with_room(&baked.graph.polygons, corners / 3);
         let is_cut = |polygon: u32| self.cuts.get(&polygon).is_some_and(|cut| cut.pieces.is_some());
         let (mut loose, mut bordering) = (Vec::new(), Vec::new());
         let mut add = |polygon: u32, outline: &Outline| {
@@ -162,6 +168,12 @@ impl Carver {
         let outline_bytes = |outline| size_of::<Outline>() + super::bytes_of(outline);
         self.cuts.len() * size_of::<(u32, Cut)>() + outlines.map(outline_bytes).sum::<usize>()
     }
+}
+
+fn with_room<T: Copy>(list: &[T], room: usize) -> Vec<T> {
+    let mut copy = Vec::with_capacity(list.len() + room);
+    copy.extend_from_slice(list);
+    copy
 }
 
 fn may_touch(graph: &Graph, polygon: u32, footprint: &Footprint) -> bool {

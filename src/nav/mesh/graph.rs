@@ -3,6 +3,8 @@
 //! Every edge has one neighbour or none: where a side meets several polygons, as at a tile's seam, it is several
 //! edges in a line. No query therefore knows of tiles.
 
+use std::sync::OnceLock;
+
 use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
@@ -70,8 +72,8 @@ pub(in crate::nav) struct Graph {
     pub(in crate::nav) jumps: Vec<Jump>,
     /// The islands that one-way links lead from and to, sorted.
     one_ways: Vec<(u32, u32)>,
-    /// The surface up to the end of each group of polygons.
-    surface_sums: Vec<f32>,
+    /// The surface up to the end of each group of polygons. Only random points need it.
+    surface_sums: OnceLock<Vec<f32>>,
     /// A bit for each area type that occurs.
     pub(in crate::nav) areas: u32,
 }
@@ -140,13 +142,14 @@ impl Graph {
     }
 
     pub(in crate::nav) fn surface(&self) -> f32 {
-        self.surface_sums.last().copied().unwrap_or(0.0)
+        self.surface_sums().last().copied().unwrap_or(0.0)
     }
 
     /// The polygon at which the polygons' surfaces add up to `surface`.
     pub(in crate::nav) fn polygon_at_surface(&self, surface: f32) -> Option<u32> {
-        let group = self.surface_sums.partition_point(|&sum| sum <= surface);
-        let mut sum = group.checked_sub(1).map_or(0.0, |before| self.surface_sums[before]);
+        let sums = self.surface_sums();
+        let group = sums.partition_point(|&sum| sum <= surface);
+        let mut sum = group.checked_sub(1).map_or(0.0, |before| sums[before]);
         self.whole_polygons_from((group * POLYGONS_PER_SUM) as u32).find(|&polygon| {
             sum += self.surface_of(polygon);
             sum > surface
@@ -228,32 +231,43 @@ impl Graph {
         }
         self.areas |= self.polygons.iter().fold(0, |areas, polygon| areas | 1 << polygon.area);
         self.find_islands();
-
-        let (count, mut sum) = (self.polygons.len() as u32, 0.0);
-        let sums = (0..count).step_by(POLYGONS_PER_SUM).map(|first| {
-            let group = first..count.min(first + POLYGONS_PER_SUM as u32);
-            sum += f64::from(group.map(|polygon| self.surface_of(polygon)).sum::<f32>());
-            sum as f32
-        });
-        self.surface_sums = sums.collect();
+        self.surface_sums.take();
     }
 
+    pub(super) fn surface_sums(&self) -> &[f32] {
+        self.surface_sums.get_or_init(|| {
+            let (count, mut sum) = (self.polygons.len() as u32, 0.0);
+            let sums = (0..count).step_by(POLYGONS_PER_SUM).map(|first| {
+                let group = first..count.min(first + POLYGONS_PER_SUM as u32);
+                sum += f64::from(group.map(|polygon| self.surface_of(polygon)).sum::<f32>());
+                sum as f32
+            });
+            sums.collect()
+        })
+    }
+
+    /// Names each island after its first polygon.
     fn find_islands(&mut self) {
-        const NONE: u32 = u32::MAX;
-        let (mut islands, mut open) = (vec![NONE; self.polygons.len()], Vec::new());
-        for seed in 0..self.polygons.len() as u32 {
-            open.push(seed);
-            while let Some(polygon) = open.pop() {
-                if polygon == WALL || islands[polygon as usize] != NONE {
-                    continue;
+        // Each polygon points at an earlier one of its island, or else at itself.
+        let mut islands: Vec<u32> = (0..self.polygons.len() as u32).collect();
+        let mut unite = |pair: [u32; 2]| {
+            let [a, b] = pair.map(|mut polygon| {
+                while islands[polygon as usize] != polygon {
+                    islands[polygon as usize] = islands[islands[polygon as usize] as usize];
+                    polygon = islands[polygon as usize];
                 }
-                islands[polygon as usize] = seed;
-                open.extend(self.edges_of(polygon).iter().map(|edge| edge.neighbour));
-                if self.polygons[polygon as usize].has_jumps {
-                    let jumps = self.jumps[self.jumps_from(polygon)].iter();
-                    open.extend(jumps.filter(|jump| jump.is_two_way).map(|jump| jump.to.polygon));
-                }
-            }
+                polygon
+            });
+            islands[a.max(b) as usize] = a.min(b);
+        };
+        for polygon in 0..self.polygons.len() as u32 {
+            let earlier = self.edges_of(polygon).iter().filter(|edge| edge.neighbour < polygon);
+            earlier.for_each(|edge| unite([polygon, edge.neighbour]));
+        }
+        let two_ways = self.jumps.iter().filter(|jump| jump.is_two_way);
+        two_ways.for_each(|jump| unite([jump.from.polygon, jump.to.polygon]));
+        for polygon in 0..islands.len() {
+            islands[polygon] = islands[islands[polygon] as usize];
         }
         let ends = |jump: &Jump| (islands[jump.from.polygon as usize], islands[jump.to.polygon as usize]);
         self.one_ways = self.jumps.iter().map(ends).filter(|(from, to)| from != to).collect();
@@ -271,6 +285,6 @@ impl Graph {
             + self.pieces_by_key.capacity() * 9
             + bytes_of(&self.jumps)
             + bytes_of(&self.one_ways)
-            + bytes_of(&self.surface_sums)
+            + self.surface_sums.get().map_or(0, bytes_of)
     }
 }

@@ -118,6 +118,7 @@ impl<'a> NavPolygon<'a> {
 impl NavMesh {
     pub(super) fn new(dimensions: Dimensions, mut graph: Graph, mut heights: Heights) -> Self {
         graph.finish();
+        graph.surface_sums();
         graph.vertices.shrink_to_fit();
         graph.edges.shrink_to_fit();
         graph.polygons.shrink_to_fit();

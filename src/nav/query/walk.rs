@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{NavFilter, NavPoint};
 use crate::nav::NavMesh;
-use crate::nav::mesh::{Graph, Spot};
+use crate::nav::mesh::Spot;
 use crate::nav::plane::{length, limited, nearest_on_segment, saturate, turn_out};
 use crate::schema;
 
@@ -115,7 +115,7 @@ impl NavMesh {
         }
         let (way, stride) = (to - from, 2.0 * self.dimensions().cell_size);
         if way.length_squared() <= stride * stride {
-            return step(&self.graph, polygon, from, to, filter);
+            return step(self, polygon, from, to, filter);
         }
         let way = limited(way, stride * MAX_SLIDE_STEPS);
         let steps = (length(way) / stride) as u32 + 1;
@@ -124,7 +124,7 @@ impl NavMesh {
             // Until a wall is met, steps are measured from the end, so that rounding does not add up.
             let target =
                 if is_free { from + way * (done as f32 / steps as f32) } else { at.1 + way / steps as f32 };
-            let next = step(&self.graph, at.0, at.1, target, filter);
+            let next = step(self, at.0, at.1, target, filter);
             if !is_free && next == at {
                 break;
             }
@@ -135,8 +135,10 @@ impl NavMesh {
 }
 
 /// The point nearest to `to` in the polygons that can be reached inside the circle through both ends.
-fn step(graph: &Graph, polygon: u32, from: Vec2, to: Vec2, filter: &NavFilter) -> (u32, Vec2) {
-    let (middle, radius_squared) = ((from + to) * 0.5, 0.26 * from.distance_squared(to) + 1e-7);
+fn step(mesh: &NavMesh, polygon: u32, from: Vec2, to: Vec2, filter: &NavFilter) -> (u32, Vec2) {
+    // The funnel takes a portal within the tolerance as passed, so a step must be able to pass it too.
+    let radius = 0.51 * length(to - from) + 2.0 * mesh.dimensions().tolerance();
+    let (graph, middle, radius_squared) = (&*mesh.graph, (from + to) * 0.5, radius * radius);
     let (mut nearby, mut count, mut next) = ([polygon; NEARBY], 1, 0);
     let (mut best, mut least) = ((polygon, from), f32::INFINITY);
     while next < count {
@@ -146,12 +148,12 @@ fn step(graph: &Graph, polygon: u32, from: Vec2, to: Vec2, filter: &NavFilter) -
             return (polygon, to);
         }
         for (a, b, other) in graph.sides(polygon) {
-            if (b - a).truncate().perp_dot(to - a.truncate()) > 0.0 && least.is_finite() {
-                continue;
-            }
-            let near = nearest_on_segment(a, b, to).truncate();
-            if near.distance_squared(to) < least {
-                (best, least) = ((polygon, near), near.distance_squared(to));
+            // Only a side that the end lies beyond can be nearest to it, but the way round a corner may cross any.
+            if (b - a).truncate().perp_dot(to - a.truncate()) <= 0.0 || least.is_infinite() {
+                let near = nearest_on_segment(a, b, to).truncate();
+                if near.distance_squared(to) < least {
+                    (best, least) = ((polygon, near), near.distance_squared(to));
+                }
             }
             if filter.allows(graph, other)
                 && count < NEARBY
