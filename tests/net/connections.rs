@@ -348,3 +348,21 @@ fn a_client_with_other_assets_is_told_which() {
     game.add(client(&[(3, "exit"), (2, "trap"), (1, "door")]), as_client(1), link(0, 0.0));
     game.run_until(|game| game.server.clients().eq([1]));
 }
+
+#[test]
+fn the_largest_listed_set_of_assets_connects_and_a_larger_is_compared_whole() {
+    let world = |count: u32| {
+        let files = (0..count).map(|it| ("a", format!(r#"{{"$type": "Trigger", "name": "t{it}"}}"#)));
+        let mut world = world_with(game, 0);
+        world.set_assets(tickstone::asset::AssetTypes::new().load_memory(files).unwrap()).unwrap();
+        world
+    };
+    let mut game = Match::new(game, open());
+    game.server.set_assets(world(4096).assets().clone()).unwrap();
+    assert_eq!(
+        refusal(&mut game, world(4097), as_client(1)).message,
+        "the server has 4096 and the client 4097"
+    );
+    game.add(world(4096), as_client(1), rough_link(0.1));
+    game.run_until(|game| game.server.clients().eq([1]));
+}
