@@ -92,7 +92,7 @@ struct AssetShape {
         else if constexpr (std::is_floating_point_v<T>)
             return sizeof(T) == 4 ? "f32" : "f64";
         else if constexpr (std::is_integral_v<T>)
-            return (std::is_signed_v<T> ? 'i' : 'u') + std::to_string(8 * sizeof(T));
+            return (std::numeric_limits<T>::is_signed ? 'i' : 'u') + std::to_string(8 * sizeof(T));
         else if constexpr (std::is_same_v<T, std::string>)
             return "text";
         else if constexpr (field_kind<T> == TKS_KIND_QUAT)
