@@ -10,10 +10,12 @@
 #define TICKSTONE_HPP
 
 #include "tickstone/assets.hpp"
+#include "tickstone/debug_lines.hpp"
 #include "tickstone/events.hpp"
 #include "tickstone/navigation.hpp"
 #include "tickstone/network.hpp"
 #include "tickstone/peers.hpp"
+#include "tickstone/physics.hpp"
 #include "tickstone/saves.hpp"
 #include "tickstone/snapshot.hpp"
 #include "tickstone/timers.hpp"

@@ -33,6 +33,7 @@ pub mod geometry;
 #[cfg(feature = "nav")]
 pub mod nav;
 pub mod net;
+pub mod physics;
 pub mod schema;
 mod setup;
 pub mod snapshot;

@@ -11,6 +11,9 @@ impl World {
         crate::asset::install(&mut world);
         crate::timer::install(&mut world);
         crate::net::install(&mut world)?;
+        crate::physics::register(&mut world)?;
+        #[cfg(feature = "physics")]
+        crate::physics::install(&mut world);
         #[cfg(feature = "nav")]
         crate::nav::install(&mut world)?;
         Ok(world)

@@ -35,11 +35,6 @@ fn some(index: u32) -> Option<u32> {
     (index != NONE).then_some(index)
 }
 
-/// A zeroed rotation, which is what a host's `new` or `{}` gives, stands for none.
-fn or_identity(rotation: Quat) -> Quat {
-    if rotation == bytemuck::Zeroable::zeroed() { Quat::IDENTITY } else { rotation }
-}
-
 impl Hierarchy {
     #[inline]
     fn of(&self, index: u32) -> Links {
@@ -236,10 +231,11 @@ impl World {
             let local_position = self.read::<Vec3>(entity, ComponentId::LOCAL_POSITION).filter(|_| is_child);
             let local_rotation = self.read::<Quat>(entity, ComponentId::LOCAL_ROTATION).filter(|_| is_child);
             let position = local_position.map(|local| parent_position + parent_rotation * local);
-            let rotation = local_rotation.map(|local| parent_rotation * or_identity(local));
+            let rotation = local_rotation.map(|local| parent_rotation * local.or_identity());
             let position = self.settle(entity, ComponentId::POSITION, position).unwrap_or(parent_position);
-            let rotation =
-                self.settle(entity, ComponentId::ROTATION, rotation).map_or(parent_rotation, or_identity);
+            let rotation = self
+                .settle(entity, ComponentId::ROTATION, rotation)
+                .map_or(parent_rotation, Quat::or_identity);
             stack.extend(self.hierarchy.children(index).map(|child| (child, position, rotation)));
         }
         self.hierarchy.poses = stack;

@@ -36,6 +36,6 @@ pub use random::RandomStream;
 pub use save::{RestoreOptions, RestoreReport, host_section};
 pub use storage::BufferWriter;
 pub use system::{Peers, SystemContext, SystemDesc, SystemId};
-pub use time::TickTime;
+pub use time::{TickPoint, TickTime};
 pub use typed::{Bundle, Columns};
 pub use world::{ComponentId, World, WorldOptions, WorldStats};

@@ -40,6 +40,15 @@ impl TickTime {
     }
 }
 
+/// A moment between two ticks.
+#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
+pub struct TickPoint {
+    /// The tick before it.
+    pub tick: u64,
+    /// How far it is towards the next, from 0 to 1.
+    pub fraction: f32,
+}
+
 impl World {
     /// The tick number and the time.
     #[inline]

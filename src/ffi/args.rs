@@ -176,6 +176,42 @@ pub(super) fn check_flags(name: &str, flags: u32, known: u32) -> Result<()> {
     Ok(())
 }
 
+/// A struct of the ABI that is laid out as one of the library's, in which any bytes are valid.
+pub(super) trait Mirrors: Sized {
+    type Own: bytemuck::Pod;
+}
+
+/// Implements [`Mirrors`], and checks the sizes and the offsets of the named fields.
+macro_rules! mirrors {
+    ($($abi:ty = $own:ty { $($field:ident),* })*) => {$(
+        impl super::args::Mirrors for $abi {
+            type Own = $own;
+        }
+        const _: () = assert!(
+            size_of::<$abi>() == size_of::<$own>()
+                && align_of::<$abi>() == align_of::<$own>()
+                $(&& std::mem::offset_of!($abi, $field) == std::mem::offset_of!($own, $field))*
+        );
+    )*};
+}
+pub(super) use mirrors;
+
+/// Like `slice`, as the library's type.
+#[cfg_attr(not(feature = "physics"), allow(dead_code))]
+pub(super) unsafe fn mirrored<'a, T: Mirrors>(
+    name: &str,
+    data: *const T,
+    count: usize,
+) -> Result<&'a [T::Own]> {
+    unsafe { slice(name, data.cast(), count) }
+}
+
+/// A copy of one value, as the library's type.
+pub(super) unsafe fn one<T: Mirrors>(name: &str, data: *const T) -> Result<T::Own> {
+    ensure!(!data.is_null(), InvalidArgument, "`{name}` is null");
+    Ok(unsafe { data.cast::<T::Own>().read_unaligned() })
+}
+
 /// Points a caller's pointer and count at `items`.
 pub(super) unsafe fn lend<T>(
     name: &str,

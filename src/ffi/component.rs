@@ -46,6 +46,20 @@ pub const TKS_VIEWER: u32 = 12;
 pub const TKS_REMOTE: u32 = 13;
 /// A `TksVec3` and a `TksQuat`: where to draw the entity in this frame.
 pub const TKS_DISPLAY_POSE: u32 = 14;
+/// A `TksPhysicsCollider`.
+pub const TKS_PHYSICS_COLLIDER: u32 = 15;
+/// A `TksPhysicsBody`.
+pub const TKS_PHYSICS_BODY: u32 = 16;
+/// A `TksVec3`: the axis about which a body turns, times radians per second.
+pub const TKS_ANGULAR_VELOCITY: u32 = 17;
+/// A `TksPhysicsJoint`.
+pub const TKS_PHYSICS_JOINT: u32 = 18;
+/// A `TksCharacterMotor`.
+pub const TKS_CHARACTER_MOTOR: u32 = 19;
+/// A tag that keeps the past poses of the entity's collider, for queries with `TKS_FILTER_REWIND`.
+pub const TKS_HITBOX: u32 = 20;
+/// A `TksPhysicsSettings`, which is a singleton.
+pub const TKS_PHYSICS_SETTINGS: u32 = 21;
 
 const _: () = assert!(
     TKS_POSITION == ComponentId::POSITION.0
@@ -62,6 +76,13 @@ const _: () = assert!(
         && TKS_VIEWER == ComponentId::VIEWER.0
         && TKS_REMOTE == ComponentId::REMOTE.0
         && TKS_DISPLAY_POSE == ComponentId::DISPLAY_POSE.0
+        && TKS_PHYSICS_COLLIDER == ComponentId::PHYSICS_COLLIDER.0
+        && TKS_PHYSICS_BODY == ComponentId::PHYSICS_BODY.0
+        && TKS_ANGULAR_VELOCITY == ComponentId::ANGULAR_VELOCITY.0
+        && TKS_PHYSICS_JOINT == ComponentId::PHYSICS_JOINT.0
+        && TKS_CHARACTER_MOTOR == ComponentId::CHARACTER_MOTOR.0
+        && TKS_HITBOX == ComponentId::HITBOX.0
+        && TKS_PHYSICS_SETTINGS == ComponentId::PHYSICS_SETTINGS.0
 );
 
 /// A point or direction.

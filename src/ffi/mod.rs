@@ -55,3 +55,12 @@ mod nav_mesh;
 mod nav_query;
 #[cfg(feature = "nav")]
 mod nav_world;
+
+mod geometry;
+#[cfg(feature = "physics")]
+mod physics;
+mod physics_components;
+#[cfg(feature = "physics")]
+mod physics_queries;
+#[cfg(feature = "physics")]
+mod physics_shapes;

@@ -58,9 +58,16 @@ pub struct TksWorldStats {
     pub dropped_ticks: u64,
 }
 
-/// The arrays that the networking calls last handed out, and what those point into.
+/// The arrays that calls last handed out, and what those point into.
 #[derive(Default)]
 pub(super) struct Lent {
+    pub(super) lines: crate::geometry::DebugLines,
+    #[cfg(feature = "physics")]
+    pub(super) level: Vec<u8>,
+    #[cfg(feature = "physics")]
+    pub(super) triangles: crate::geometry::Triangles,
+    #[cfg(feature = "physics")]
+    pub(super) overlaps: Vec<crate::ecs::Entity>,
     pub(super) events: (Vec<super::net_events::TksNetEvent>, Vec<String>),
     pub(super) datagrams: (Vec<super::carrier::TksDatagram>, crate::net::transport::Datagrams),
     pub(super) traffic: (Vec<super::net_stats::TksFieldTraffic>, Vec<crate::net::FieldTraffic>),

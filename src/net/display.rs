@@ -20,7 +20,7 @@ impl DisplayPose {
     pub(super) fn of(world: &World, entity: Entity) -> Self {
         Self {
             position: world.read(entity, ComponentId::POSITION).unwrap_or_default(),
-            rotation: world.read(entity, ComponentId::ROTATION).unwrap_or_default(),
+            rotation: world.read(entity, ComponentId::ROTATION).map_or(Quat::IDENTITY, Quat::or_identity),
         }
     }
 
@@ -218,7 +218,8 @@ impl Display {
                 .read(entity, ComponentId::PARENT)
                 .zip(world.read::<Vec3>(entity, ComponentId::LOCAL_POSITION))
             {
-                let turn = world.read::<Quat>(entity, ComponentId::LOCAL_ROTATION).unwrap_or_default();
+                let turn =
+                    world.read::<Quat>(entity, ComponentId::LOCAL_ROTATION).unwrap_or_default().or_identity();
                 (entity, local) = (
                     parent,
                     DisplayPose { position: offset + turn * local.position, rotation: turn * local.rotation },

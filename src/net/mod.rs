@@ -34,7 +34,7 @@ mod terms;
 mod traffic;
 pub mod transport;
 
-pub use api::{InputStatus, NetRole, NetStats, TickPoint};
+pub use api::{InputStatus, NetRole, NetStats};
 pub use components::{DisplayPose, Remote, Viewer};
 pub use events::NetEvent;
 pub use exchange::{InputDesc, RpcCall, RpcCalls, RpcDesc, RpcSenders, RpcTarget};

@@ -147,6 +147,12 @@ impl Quat {
         if length.is_normal() { bytemuck::cast(mixed * length.recip()) } else { Self::IDENTITY }
     }
 
+    /// A zeroed rotation, which is what a host's `new` or `{}` gives, stands for none.
+    #[inline]
+    pub(crate) fn or_identity(self) -> Self {
+        if self == Self::zeroed() { Self::IDENTITY } else { self }
+    }
+
     /// No rotation.
     pub const IDENTITY: Self = Self::new(0.0, 0.0, 0.0, 1.0);
 

@@ -15,6 +15,7 @@ pub(crate) use component::BUFFER_ALIGN;
 pub use component::{ComponentDesc, MAX_COMPONENT_SIZE, Storage};
 pub use field::{Elements, Field, FieldKind, Scalar};
 pub use math::{Quat, Vec2, Vec3, Vec4};
+pub(crate) use typed::open_enum;
 pub use typed::{AssetId, Bool, Component, FieldType, InlineList, InlineString};
 
 /// Reads `N` bytes at `offset`, which a validated description keeps inside the value.

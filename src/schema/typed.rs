@@ -84,6 +84,27 @@ macro_rules! component {
     )*};
 }
 
+/// Declares enumerations for fields. Unlike a Rust `enum`, each is valid whatever number another language stores in it.
+macro_rules! open_enum {
+    ($($(#[$meta:meta])* $name:ident { $($(#[$item_meta:meta])* $item:ident = $value:literal,)* })*) => {$(
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(transparent)]
+        pub struct $name(pub(crate) u32);
+
+        impl $name {
+            $($(#[$item_meta])* pub const $item: Self = Self($value);)*
+        }
+
+        impl $crate::schema::FieldType for $name {
+            fn kind() -> $crate::schema::FieldKind {
+                $crate::schema::FieldKind::Enum($crate::schema::Scalar::U32)
+            }
+        }
+    )*};
+}
+pub(crate) use open_enum;
+
 /// A truth value for components. Unlike `bool`, it is valid whatever byte another language stores in it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]

@@ -4,10 +4,14 @@ mod budget;
 mod connections;
 mod cues;
 mod formats;
+#[path = "../common/hex.rs"]
+mod hex;
 mod interest;
 mod interpolation;
 mod levels;
 mod matches;
+#[cfg(feature = "physics")]
+mod physics;
 mod prediction;
 mod replays;
 mod replication;

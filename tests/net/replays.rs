@@ -164,10 +164,7 @@ fn a_full_disk_ends_the_recording_and_not_the_match() {
 
 #[test]
 fn a_replay_of_format_version_1_still_plays() {
-    let digits: Vec<u8> =
-        include_str!("samples/replay-v1.hex").bytes().filter(u8::is_ascii_hexdigit).collect();
-    let file: Vec<u8> =
-        digits.chunks(2).map(|pair| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap()).collect();
+    let file = crate::hex::decode(include_str!("samples/replay-v1.hex"));
     let viewer = assert_plays_through(&file, &record(25).1, 125);
     assert_eq!(viewer.numbers::<ToAll>(), [0, 9, 18]);
 }

@@ -3,5 +3,7 @@
 mod changes;
 mod damage;
 mod hash;
+#[path = "../common/hex.rs"]
+mod hex;
 mod round_trip;
 mod scene;

@@ -19,9 +19,7 @@ fn everything_comes_back_in_a_world_that_registered_its_types_in_another_order()
 
 #[test]
 fn a_save_of_format_version_1_opens_and_has_the_same_hash_on_every_platform() {
-    let digits: String = include_str!("samples/world-v1.hex").split_whitespace().collect();
-    let byte = |at| u8::from_str_radix(&digits[at..at + 2], 16).unwrap();
-    let save: Vec<u8> = (0..digits.len()).step_by(2).map(byte).collect();
+    let save = crate::hex::decode(include_str!("samples/world-v1.hex"));
     let mut world = empty();
     world.restore(&save).unwrap();
     scene().assert_is_in(&world);

@@ -127,6 +127,12 @@ impl World {
         self.end_query(opened.version).map(|()| opened.matched)
     }
 
+    /// The version of the query that has been open longest. Its writes may still be going on.
+    #[cfg(feature = "physics")]
+    pub(crate) fn oldest_open_query(&self) -> Option<u64> {
+        self.queries.open.first().map(|iteration| iteration.version)
+    }
+
     /// Ends every open query, for a host that has lost track of them.
     pub(crate) fn end_all_queries(&mut self) {
         self.queries.spare.append(&mut self.queries.open);

@@ -26,6 +26,9 @@ pub(crate) trait Writer {
     fn block(&mut self, write: impl FnOnce(&mut Self));
     /// A count, then each index as its difference from the one before.
     fn indices(&mut self, indices: impl ExactSizeIterator<Item = u32>);
+    /// A count, then the items as they lie in memory.
+    #[cfg(feature = "physics")]
+    fn array<T: bytemuck::Pod>(&mut self, items: &[T]);
 }
 
 impl Writer for Vec<u8> {
@@ -41,6 +44,12 @@ impl Writer for Vec<u8> {
     #[inline]
     fn count(&mut self, count: usize) {
         self.number(count as u64);
+    }
+
+    #[cfg(feature = "physics")]
+    fn array<T: bytemuck::Pod>(&mut self, items: &[T]) {
+        self.count(items.len());
+        self.extend_from_slice(bytemuck::cast_slice(items));
     }
 
     fn text(&mut self, text: &str) {
@@ -137,6 +146,17 @@ impl<'a> Reader<'a> {
             items.push(item(index)?);
         }
         Ok(items)
+    }
+
+    #[cfg(feature = "physics")]
+    pub(crate) fn value<T: bytemuck::Pod>(&mut self) -> Result<T> {
+        self.take(size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    #[cfg(feature = "physics")]
+    pub(crate) fn array<T: bytemuck::Pod>(&mut self) -> Result<Vec<T>> {
+        let length = self.count()?.saturating_mul(size_of::<T>());
+        Ok(self.take(length)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())
     }
 
     pub(crate) fn finish(self) -> Result<()> {

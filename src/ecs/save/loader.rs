@@ -13,7 +13,7 @@ use crate::schema::Field;
 pub(crate) struct Loader<'a> {
     pub(crate) world: &'a World,
     pub(super) options: &'a RestoreOptions,
-    pub(super) notes: Vec<String>,
+    pub(crate) notes: Vec<String>,
     /// The tick of the save.
     pub(crate) tick: u64,
 }

@@ -158,6 +158,12 @@ impl Store {
         self.stride as usize
     }
 
+    /// Whether any table has had a column of it.
+    #[cfg(feature = "physics")]
+    pub(crate) fn was_ever_used(&self) -> bool {
+        !self.columns.is_empty()
+    }
+
     /// The entities of a sparse set, by row.
     pub(crate) fn members(&self) -> &[Entity] {
         &self.members

@@ -5,21 +5,12 @@ use std::sync::Arc;
 use bytemuck::bytes_of;
 
 use crate::Result;
-use crate::ecs::{ComponentId, Entity, World};
+use crate::ecs::{ComponentId, Entity, TickPoint, World};
 use crate::error::ensure;
 use crate::net::exchange::{Call, Catalogue, LAG_STEPS, Moment, Timeline};
 use crate::net::transport::ClientId;
 use crate::net::{InputDesc, RpcCall, RpcCalls, RpcDesc};
 use crate::schema::{Component, ComponentDesc};
-
-/// A moment between two ticks.
-#[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
-pub struct TickPoint {
-    /// The tick before it.
-    pub tick: u64,
-    /// How far it is towards the next, from 0 to 1.
-    pub fraction: f32,
-}
 
 impl TickPoint {
     pub(super) fn new(moment: Moment) -> Self {

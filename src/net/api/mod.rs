@@ -8,7 +8,7 @@ mod stats;
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-pub use self::calls::{InputStatus, TickPoint};
+pub use self::calls::InputStatus;
 pub use self::stats::NetStats;
 use super::client::{Client, Source};
 use super::display::Display;

@@ -1,9 +1,9 @@
 //! Measurements.
 
 use super::hosting::not_connected;
-use super::{TickPoint, not_started};
+use super::not_started;
 use crate::Result;
-use crate::ecs::World;
+use crate::ecs::{TickPoint, World};
 use crate::net::FieldTraffic;
 use crate::net::exchange::Moment;
 use crate::net::session::{Session, Side};

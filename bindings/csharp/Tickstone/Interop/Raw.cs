@@ -20,6 +20,20 @@ namespace Tickstone
         public static T Read<T>(ReadOnlySpan<byte> bytes)
             where T : unmanaged => MemoryMarshal.Read<T>(bytes);
 
+        /// <summary>Copies a native array into a reused one, so that a span which is kept too long is stale but safe.</summary>
+        public static ReadOnlySpan<T> Keep<T>(void* first, nuint count, ref T[] room)
+            where T : unmanaged
+        {
+            var items = new ReadOnlySpan<T>(first, checked((int)count));
+            if (room.Length < items.Length)
+            {
+                room = new T[Math.Max(items.Length, room.Length * 2)];
+            }
+
+            items.CopyTo(room);
+            return room.AsSpan(0, items.Length);
+        }
+
         public static void Write<T>(Span<byte> bytes, T value)
             where T : unmanaged => MemoryMarshal.Write(bytes, ref value);
 

@@ -1,4 +1,5 @@
 #nullable enable
+using System;
 using Tickstone.Interop;
 
 // The native library registers these in every world, and their fields here must match its own.
@@ -8,7 +9,7 @@ namespace Tickstone
     /// The client that owns an entity. Set it on the server; it is replicated with every entity. An owner sees its entity at any
     /// distance, gives it its input, gets its owner-only members, and predicts it.
     /// </summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Owner
     {
         /// <summary>The client's id. Zero is nobody.</summary>
@@ -20,7 +21,7 @@ namespace Tickstone
     }
 
     /// <summary>The level that an entity belongs to. A client gets the entity only once it has loaded that level.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct InLevel
     {
         /// <summary>The id of the level, which follows from its name.</summary>
@@ -43,7 +44,7 @@ namespace Tickstone
     }
 
     /// <summary>Tells a jump from a move: when the count changes, the entity is shown at its new pose at once. See <see cref="World.Teleport"/>.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Teleport
     {
         /// <summary>Add one for each jump.</summary>
@@ -52,7 +53,7 @@ namespace Tickstone
     }
 
     /// <summary>Lets the entity's owner see what is near its position, on a server that has a view distance.</summary>
-    [Component]
+    [Component, Serializable]
     public partial struct Viewer
     {
         /// <summary>How far it sees. Zero means the server's view distance.</summary>
@@ -63,7 +64,7 @@ namespace Tickstone
     }
 
     /// <summary>On a client, marks an entity that comes from the server and is not predicted.</summary>
-    [Component]
+    [Component, Serializable]
     public partial struct Remote
     {
     }
@@ -72,7 +73,7 @@ namespace Tickstone
     /// Where to draw an entity in this frame. It is set before <see cref="Phase.Update"/>, wherever there is a player. Replicated
     /// entities that have a position get one by themselves, and others may be given one.
     /// </summary>
-    [Component]
+    [Component, Serializable]
     public partial struct DisplayPose
     {
         /// <summary>The point, in world space.</summary>

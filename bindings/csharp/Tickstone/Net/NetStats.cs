@@ -7,7 +7,8 @@ namespace Tickstone
     /// <summary>A moment between two ticks.</summary>
     public readonly struct TickPoint
     {
-        internal TickPoint(ulong tick, float fraction) => (Tick, Fraction) = (tick, fraction);
+        /// <summary>A tick, and how far it is towards the next.</summary>
+        public TickPoint(ulong tick, float fraction) => (Tick, Fraction) = (tick, fraction);
 
         /// <summary>The tick before it.</summary>
         public ulong Tick { get; }

@@ -1,10 +1,11 @@
 #nullable enable
+using System;
 
 // The native library registers these in every world, and their fields here must match its own.
 namespace Tickstone
 {
     /// <summary>Where an entity is, in world space.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Position
     {
         /// <summary>The point.</summary>
@@ -19,7 +20,7 @@ namespace Tickstone
     }
 
     /// <summary>How an entity is turned, in world space.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Rotation
     {
         /// <summary>The rotation.</summary>
@@ -34,7 +35,7 @@ namespace Tickstone
     }
 
     /// <summary>How fast an entity moves. It is data only: a system applies it.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Velocity
     {
         /// <summary>Units per second.</summary>
@@ -49,7 +50,7 @@ namespace Tickstone
     }
 
     /// <summary>Where a child is in its parent's space. Its <see cref="Position"/> follows from it.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct LocalPosition
     {
         /// <summary>The offset.</summary>
@@ -64,7 +65,7 @@ namespace Tickstone
     }
 
     /// <summary>How a child is turned in its parent's space. Its <see cref="Rotation"/> follows from it.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct LocalRotation
     {
         /// <summary>The rotation.</summary>
@@ -79,7 +80,7 @@ namespace Tickstone
     }
 
     /// <summary>Makes an entity the child of another. It cannot be written in place: add or set it.</summary>
-    [Networkable]
+    [Networkable, Serializable]
     public partial struct Parent
     {
         /// <summary>The parent, which takes its children along when it is destroyed.</summary>
@@ -91,13 +92,13 @@ namespace Tickstone
     }
 
     /// <summary>Marks a template for <see cref="World.Instantiate(Entity)"/>, and its descendants. Queries that do not name it skip them.</summary>
-    [Component]
+    [Component, Serializable]
     public partial struct Prefab
     {
     }
 
     /// <summary>Keys an entity's random streams in place of its id, which differs between peers.</summary>
-    [Networkable(Storage.Sparse)]
+    [Networkable(Storage.Sparse), Serializable]
     public partial struct RandomKey
     {
         /// <summary>The key.</summary>
