@@ -115,6 +115,27 @@
 // A `TksVec3` and a `TksQuat`: where to draw the entity in this frame.
 #define TKS_DISPLAY_POSE 14
 
+// A `TksPhysicsCollider`.
+#define TKS_PHYSICS_COLLIDER 15
+
+// A `TksPhysicsBody`.
+#define TKS_PHYSICS_BODY 16
+
+// A `TksVec3`: the axis about which a body turns, times radians per second.
+#define TKS_ANGULAR_VELOCITY 17
+
+// A `TksPhysicsJoint`.
+#define TKS_PHYSICS_JOINT 18
+
+// A `TksCharacterMotor`.
+#define TKS_CHARACTER_MOTOR 19
+
+// A tag that keeps the past poses of the entity's collider, for queries with `TKS_FILTER_REWIND`.
+#define TKS_HITBOX 20
+
+// A `TksPhysicsSettings`, which is a singleton.
+#define TKS_PHYSICS_SETTINGS 21
+
 // A column of a table: the fastest to iterate. Adding or removing it moves the entity.
 #define TKS_STORAGE_TABLE 0
 
@@ -645,6 +666,75 @@
 
 // It cannot be put on the mesh.
 #define TKS_NAV_EVENT_OFF_MESH 6
+
+// The outlines of colliders: grey if static, blue if kinematic, green if dynamic, dark green asleep, yellow for triggers.
+#define TKS_DRAW_COLLIDERS 1
+
+// The normals of the last step's contacts, in red.
+#define TKS_DRAW_CONTACTS 2
+
+// A change of momentum.
+#define TKS_PUSH_IMPULSE 0
+
+// A force, for one tick.
+#define TKS_PUSH_FORCE 1
+
+// A change of angular momentum.
+#define TKS_PUSH_ANGULAR_IMPULSE 2
+
+// A torque, for one tick.
+#define TKS_PUSH_TORQUE 3
+
+// Two solid colliders, of which at least one is dynamic, began to touch.
+#define TKS_CONTACT_ENTER 1
+
+// They ceased to, or one is gone.
+#define TKS_CONTACT_EXIT 2
+
+// A collider entered a trigger. At least one of them belongs to a character, or a body that can move.
+#define TKS_TRIGGER_ENTER 3
+
+// It left, or one is gone.
+#define TKS_TRIGGER_EXIT 4
+
+// `size` holds the lengths of its sides.
+#define TKS_SHAPE_BOX 1
+
+// `size.x` is its radius.
+#define TKS_SHAPE_SPHERE 2
+
+// Upright: `size.x` is its radius, and `size.y` its whole height.
+#define TKS_SHAPE_CAPSULE 3
+
+// What a `tks_shape_add_` function gives.
+#define TKS_SHAPE_STORED 4
+
+// Gravity, contacts, joints and forces move it.
+#define TKS_BODY_DYNAMIC 0
+
+// The game moves it, through its velocity or its pose. It pushes dynamic bodies, and carries characters.
+#define TKS_BODY_KINEMATIC 1
+
+// It is like a collider without a body, but joints can hold on to it.
+#define TKS_BODY_STATIC 2
+
+#define TKS_JOINT_FIXED 0
+
+// It turns about the axis.
+#define TKS_JOINT_HINGE 1
+
+// It turns freely about the anchor.
+#define TKS_JOINT_BALL 2
+
+// It moves along the axis.
+#define TKS_JOINT_SLIDER 3
+
+// The query sees triggers too.
+#define TKS_FILTER_TRIGGERS 1
+
+// The query sees each `TKS_HITBOX` where it was at `tick` and `fraction`, or as long ago as is kept. For lag
+// compensation, take those from `tks_input_status`.
+#define TKS_FILTER_REWIND 2
 
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
@@ -1694,6 +1784,76 @@ typedef struct TksNavStats {
   uint64_t polygons_cut;
 } TksNavStats;
 
+// One line, in world space.
+typedef struct TksDebugLine {
+  struct TksVec3 from;
+  struct TksVec3 to;
+  // As `0xRRGGBBAA`.
+  uint32_t color;
+} TksDebugLine;
+
+// Two colliders began or ceased to touch.
+typedef struct TksPhysicsEvent {
+  // The trigger, or else the lower entity. Either may have been destroyed.
+  TksEntity first;
+  TksEntity second;
+  // A `TKS_CONTACT_` or `TKS_TRIGGER_` constant.
+  uint32_t kind;
+  // Where a contact began. This and the rest are zero for other kinds.
+  struct TksVec3 point;
+  // The direction from `first` to `second` there.
+  struct TksVec3 normal;
+  // How fast they were closing along it.
+  float speed;
+} TksPhysicsEvent;
+
+// A ray.
+typedef struct TksRayCast {
+  struct TksVec3 origin;
+  // Of any length. Zero hits nothing.
+  struct TksVec3 direction;
+  // How far it goes. It may be infinite.
+  float distance;
+} TksRayCast;
+
+// Which colliders a query sees. The default is all that are solid, as they are now.
+typedef struct TksPhysicsFilter {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_FILTER_` flags.
+  uint32_t flags;
+  // A collider, or a body or character with all its colliders, that it does not see.
+  TksEntity ignore;
+  uint64_t tick;
+  float fraction;
+  // A bit for each layer that it sees. Zero means all.
+  uint32_t layers;
+} TksPhysicsFilter;
+
+// What a ray or sweep met first. A miss is all zero.
+typedef struct TksPhysicsHit {
+  // The collider.
+  TksEntity entity;
+  // The body or character that it belongs to, or else the collider again.
+  TksEntity body;
+  struct TksVec3 point;
+  // Points out of the collider. For a query that starts inside it, back along the path.
+  struct TksVec3 normal;
+  // How far the ray or shape had gone.
+  float distance;
+  // Zero.
+  uint32_t reserved;
+} TksPhysicsHit;
+
+// A shape, centred on its origin unless it is stored.
+typedef struct TksCollisionShape {
+  // A `TKS_SHAPE_` constant.
+  uint32_t kind;
+  struct TksVec3 size;
+  // A hash of a stored shape's contents, and so the same in every world.
+  uint64_t id;
+} TksCollisionShape;
+
 // A rotation.
 typedef struct TksQuat {
   float x;
@@ -1701,6 +1861,44 @@ typedef struct TksQuat {
   float z;
   float w;
 } TksQuat;
+
+// A box, sphere, capsule or hull that is swept along a line, or tested where it stands.
+typedef struct TksShapeCast {
+  struct TksCollisionShape shape;
+  // All zero is no rotation.
+  struct TksQuat rotation;
+  // The path of its origin. An overlap uses only the start.
+  struct TksRayCast path;
+  // Zero.
+  uint32_t reserved;
+} TksShapeCast;
+
+// A terrain: a grid of heights whose first is at the origin, and which extends along +x and +z.
+typedef struct TksHeightFieldDesc {
+  // The size of this struct.
+  uint32_t size;
+  // How many heights there are along x: from 2 to 8,193, as along z.
+  uint32_t columns;
+  // The distance between two heights along x.
+  float spacing_x;
+  float spacing_z;
+  // One row for each z.
+  const float *heights;
+  size_t height_count;
+  // None, or a byte for each cell between the heights, in their order. Not zero cuts the cell out.
+  const uint8_t *holes;
+  size_t hole_count;
+} TksHeightFieldDesc;
+
+// A box, sphere, capsule or hull, with its pose in a compound.
+typedef struct TksCompoundPart {
+  struct TksCollisionShape shape;
+  struct TksVec3 position;
+  // All zero is no rotation.
+  struct TksQuat rotation;
+  // Zero.
+  uint32_t reserved;
+} TksCompoundPart;
 
 // A command in a stream that a host writes itself. Its value follows, then padding to a multiple of 8 bytes.
 typedef struct TksCommand {
@@ -1762,6 +1960,105 @@ typedef struct TksRpcCall {
   uint32_t flags;
   uint32_t reserved;
 } TksRpcCall;
+
+// Makes an entity solid, or a trigger. It belongs to the nearest body or character that it moves with.
+typedef struct TksPhysicsCollider {
+  struct TksCollisionShape shape;
+  // Where the shape's origin is in the entity's space.
+  struct TksVec3 offset;
+  // Zero is ice, and 0.5 is usual. A pair uses the mean.
+  float friction;
+  // How much speed a bounce keeps, from 0 to 1. A pair uses the greater.
+  float restitution;
+  // From 0 to 31.
+  uint32_t layer;
+  // A bit for each layer that it passes through. Queries see it all the same.
+  uint32_t ignored_layers;
+  // Whether it only reports what enters it.
+  uint8_t is_trigger;
+} TksPhysicsCollider;
+
+// Lets an entity and its colliders move.
+typedef struct TksPhysicsBody {
+  // A `TKS_BODY_` constant.
+  uint32_t kind;
+  // In kilograms, spread evenly through its colliders. Zero means 1.
+  float mass;
+  // How fast it loses speed, per second.
+  float linear_damping;
+  // How fast it loses spin, per second.
+  float angular_damping;
+  // The share of gravity that it does not feel: at 1 it floats.
+  float buoyancy;
+  // Bits 0 to 2 forbid moving along the world's x, y and z, and bits 3 to 5 turning about them.
+  uint32_t locked_axes;
+  // Whether it is swept against other bodies when it is fast. All are swept against what is static.
+  uint8_t continuous;
+} TksPhysicsBody;
+
+// Ties two bodies together as they stand when it is first simulated.
+typedef struct TksPhysicsJoint {
+  // Zero is the joint's own entity.
+  TksEntity body;
+  // Zero is the world.
+  TksEntity other;
+  // A `TKS_JOINT_` constant.
+  uint32_t kind;
+  // Where they meet, in the space of `body`.
+  struct TksVec3 anchor;
+  // Of a hinge or slider, in the space of `body`. Zero means x.
+  struct TksVec3 axis;
+  // The lowest angle in radians, or distance. There are no limits if `min` and `max` are both zero.
+  float min;
+  float max;
+  float motor_speed;
+  // The most force or torque that the motor uses. Zero means no motor.
+  float motor_force;
+  // The anchor in the space of `other`.
+  struct TksVec3 other_anchor;
+  // The joint's frame in the space of `other`. While it is all zero, the next tick sets it and `other_anchor`.
+  struct TksQuat other_rotation;
+  // Whether the two bodies still collide with each other.
+  uint8_t collide;
+} TksPhysicsJoint;
+
+// Walks an entity, whose collider is a capsule or a sphere, after each tick's systems. Up is +y. For each setting,
+// zero means the default and a negative number means none.
+typedef struct TksCharacterMotor {
+  // The velocity that it wants in this tick, after which it is zero again.
+  struct TksVec3 walk;
+  // The speed at which to leave the ground in this tick, if it is on the ground.
+  float jump;
+  // The velocity that it has from gravity, jumps and platforms. Write it to knock the character away.
+  struct TksVec3 flight;
+  // The default is 0.35.
+  float step_height;
+  // In degrees. The default is 46.
+  float max_slope;
+  // How far it is pulled down to stay on the ground. The default is the step height.
+  float snap;
+  // Its acceleration downwards. The default is the world's.
+  float gravity;
+  // The most force with which it pushes dynamic bodies. The default is 500.
+  float push_force;
+  // Whether it stood on something after its last move.
+  uint8_t is_grounded;
+  // The collider that it stood on, or zero.
+  TksEntity ground;
+  // The last collider that stopped it from the side or from above in that move, or zero.
+  TksEntity touched;
+} TksCharacterMotor;
+
+// The singleton that tunes physics. Without one, gravity is 9.81 along -y.
+typedef struct TksPhysicsSettings {
+  struct TksVec3 gravity;
+  // No dynamic body or character is faster. Zero means 400.
+  float max_speed;
+  // How many seconds of the past hitboxes keep, up to 10. Zero means 1.
+  float history;
+  // More make stacks and joints stiffer, up to 64. Zero means 4.
+  uint32_t solver_iterations;
+} TksPhysicsSettings;
 
 // The component that `tks_component_find` knows as "Tickstone.NavAgent". It moves the entity's position over the
 // world's mesh, at the end of each tick.
@@ -2651,6 +2948,106 @@ TksStatus tks_nav_corners(TksWorld world,
 
 // Fills `stats`.
 TksStatus tks_nav_stats(TksWorld world, struct TksNavStats *stats);
+
+// Lists at most 2^20 lines for an engine to draw, which last until the next call. `layers` holds `TKS_DRAW_` flags.
+// What is farther than `reach` from `centre` on some axis may be left out; `centre` may be null, for everything.
+TksStatus tks_debug_lines(TksWorld world,
+                          uint32_t layers,
+                          const struct TksVec3 *centre,
+                          float reach,
+                          const struct TksDebugLine **lines,
+                          size_t *count);
+
+// Pushes a dynamic body, or the one that a collider belongs to, in the next step. It does nothing to other colliders
+// and bodies, or on a client. `kind` is a `TKS_PUSH_` constant. `point` may be null, for the centre of mass.
+TksStatus tks_physics_push(TksWorld world,
+                           TksEntity entity,
+                           uint32_t kind,
+                           const struct TksVec3 *amount,
+                           const struct TksVec3 *point);
+
+// What began or ceased to touch: in `TKS_PHASE_FIXED_UPDATE` during the tick before, and elsewhere during the frame.
+// The array lasts until the next step of a frame, or a restore. A client has none.
+TksStatus tks_physics_events(TksWorld world,
+                             const struct TksPhysicsEvent **events,
+                             size_t *count);
+
+// Sets `asleep` to 1 if the entity is a body that has come to rest, and otherwise to 0.
+TksStatus tks_physics_is_asleep(TksWorld world, TksEntity entity, uint8_t *asleep);
+
+// Fails, with the reason, if physics skips one of the entity's components.
+TksStatus tks_physics_check(TksWorld world, TksEntity entity);
+
+// Sets one of `hits` for each ray. `filter` may be null.
+TksStatus tks_raycast(TksWorld world,
+                      const struct TksRayCast *rays,
+                      size_t count,
+                      const struct TksPhysicsFilter *filter,
+                      struct TksPhysicsHit *hits);
+
+// Sets one of `hits` for each moving shape. `filter` may be null.
+TksStatus tks_sweep(TksWorld world,
+                    const struct TksShapeCast *casts,
+                    size_t count,
+                    const struct TksPhysicsFilter *filter,
+                    struct TksPhysicsHit *hits);
+
+// Sets one of `counts` for each shape: how many colliders it touches. `found` lists those, shape after shape and each
+// in order of entity, and lasts until the next call. `filter` may be null.
+TksStatus tks_overlap(TksWorld world,
+                      const struct TksShapeCast *casts,
+                      size_t count,
+                      const struct TksPhysicsFilter *filter,
+                      uint32_t *counts,
+                      const TksEntity **found);
+
+// Stores the convex hull of 4 to 65,536 points that are not all in one plane. A stored shape is named by its
+// contents, so adding it again, or to another world, gives the same `shape`.
+TksStatus tks_shape_add_hull(TksWorld world,
+                             const struct TksVec3 *points,
+                             size_t count,
+                             struct TksCollisionShape *shape);
+
+// Stores a mesh, with three of `indices` for each triangle. It is solid from both sides, and has no inside.
+TksStatus tks_shape_add_mesh(TksWorld world,
+                             const struct TksVec3 *vertices,
+                             size_t vertex_count,
+                             const uint32_t *indices,
+                             size_t index_count,
+                             struct TksCollisionShape *shape);
+
+// Stores a terrain.
+TksStatus tks_shape_add_height_field(TksWorld world,
+                                     const struct TksHeightFieldDesc *desc,
+                                     struct TksCollisionShape *shape);
+
+// Stores up to 4,096 parts as one shape.
+TksStatus tks_shape_add_compound(TksWorld world,
+                                 const struct TksCompoundPart *parts,
+                                 size_t count,
+                                 struct TksCollisionShape *shape);
+
+// Frees a stored shape. Colliders that still have it are skipped until it is added again.
+TksStatus tks_shape_remove(TksWorld world, const struct TksCollisionShape *shape);
+
+// A level file of every static collider and trigger. The bytes last until the next call.
+TksStatus tks_collision_level_save(TksWorld world, const void **file, size_t *size);
+
+// Spawns a level file's colliders as the children of a new entity. Move `root` to place the level, and destroy it to
+// unload; it may be null. Not while a query is open.
+TksStatus tks_collision_level_load(TksWorld world,
+                                   const void *file,
+                                   size_t size,
+                                   TksEntity *root);
+
+// The surfaces of the solid static colliders on some layers, with three of `indices` for each triangle. Zero means all
+// layers. The arrays last until the next call.
+TksStatus tks_static_triangles(TksWorld world,
+                               uint32_t layers,
+                               const struct TksVec3 **vertices,
+                               size_t *vertex_count,
+                               const uint32_t **indices,
+                               size_t *index_count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -34,8 +34,10 @@ impl Arguments {
     fn add_mesh(&self, world: &mut World, file: &[u8]) -> tickstone::Result<(CollisionShape, usize)> {
         let read = Triangles::from_obj(file)?;
         let mirror = if self.mirror_x { -1.0 } else { 1.0 };
-        let vertices = read.vertices().iter().map(|vertex| Vec3 { x: vertex.x * mirror, ..*vertex } * self.scale);
-        let indices = read.indices().iter().map(|&[a, b, c]| if self.mirror_x { [a, c, b] } else { [a, b, c] });
+        let vertices =
+            read.vertices().iter().map(|vertex| Vec3 { x: vertex.x * mirror, ..*vertex } * self.scale);
+        let indices =
+            read.indices().iter().map(|&[a, b, c]| if self.mirror_x { [a, c, b] } else { [a, b, c] });
         Ok((world.add_mesh(&Triangles::new(vertices.collect(), indices.collect())?)?, read.indices().len()))
     }
 }
@@ -46,9 +48,13 @@ pub(crate) fn run(arguments: Arguments) -> Result<String> {
     ensure!(friction >= 0.0, "--friction is {friction}, but must be a number that is not negative");
     let output = arguments.output.clone().unwrap_or_else(|| mesh.with_extension("level"));
     let file = std::fs::read(mesh).with_context(|| format!("cannot read {}", mesh.display()))?;
-    ensure!(output.canonicalize().ok() != Some(mesh.canonicalize()?), "the level would replace its own mesh; name another file with -o");
+    ensure!(
+        output.canonicalize().ok() != Some(mesh.canonicalize()?),
+        "the level would replace its own mesh; name another file with -o"
+    );
     let mut world = World::new(WorldOptions::default())?;
-    let (shape, triangles) = arguments.add_mesh(&mut world, &file).with_context(|| mesh.display().to_string())?;
+    let (shape, triangles) =
+        arguments.add_mesh(&mut world, &file).with_context(|| mesh.display().to_string())?;
     world.spawn((PhysicsCollider { layer, friction, ..PhysicsCollider::new(shape) },))?;
     let level = world.save_collision_level()?;
     std::fs::write(&output, &level).with_context(|| format!("cannot write {}", output.display()))?;

@@ -1,6 +1,7 @@
 //! The `tickstone` tool. Each subcommand has a module, which returns the text to print.
 
 mod assets;
+mod level;
 mod nav;
 mod replay;
 mod text;
@@ -22,6 +23,8 @@ enum Command {
     Replay(replay::Arguments),
     /// Bake navigation meshes, find paths on them and draw them
     Nav(nav::Arguments),
+    /// Make a collision level from an OBJ file
+    Level(level::Arguments),
     /// Check asset files, and describe them to editors
     Assets(assets::Arguments),
 }
@@ -31,6 +34,7 @@ fn run(command: Command) -> Result<()> {
         Command::Token(arguments) => token::run(arguments)?,
         Command::Replay(arguments) => replay::run(arguments)?,
         Command::Nav(arguments) => nav::run(arguments)?,
+        Command::Level(arguments) => level::run(arguments)?,
         Command::Assets(arguments) => assets::run(arguments)?,
     };
     match writeln!(io::stdout(), "{output}") {

@@ -6,7 +6,7 @@ use super::entity::TksEntity;
 use super::status::TksStatus;
 use super::world::{TksWorld, with_world};
 use crate::ecs::Entity;
-use crate::physics::{PhysicsEvent, Push, PushKind};
+use crate::physics::{PhysicsEvent, PhysicsEventKind, Push, PushKind};
 
 /// A change of momentum.
 pub const TKS_PUSH_IMPULSE: u32 = 0;
@@ -41,6 +41,17 @@ pub struct TksPhysicsEvent {
     /// How fast they were closing along it.
     pub speed: f32,
 }
+
+const _: () = assert!(
+    TKS_PUSH_IMPULSE == PushKind::IMPULSE.0
+        && TKS_PUSH_FORCE == PushKind::FORCE.0
+        && TKS_PUSH_ANGULAR_IMPULSE == PushKind::ANGULAR_IMPULSE.0
+        && TKS_PUSH_TORQUE == PushKind::TORQUE.0
+        && TKS_CONTACT_ENTER == PhysicsEventKind::CONTACT_ENTER.0
+        && TKS_CONTACT_EXIT == PhysicsEventKind::CONTACT_EXIT.0
+        && TKS_TRIGGER_ENTER == PhysicsEventKind::TRIGGER_ENTER.0
+        && TKS_TRIGGER_EXIT == PhysicsEventKind::TRIGGER_EXIT.0
+);
 
 mirrors! {
     TksPhysicsEvent = PhysicsEvent { first, second, kind, point, normal, speed }

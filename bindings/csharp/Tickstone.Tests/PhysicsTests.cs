@@ -1,6 +1,7 @@
 using System;
 using System.Linq;
 using NUnit.Framework;
+using Tickstone.Hosting;
 using Tickstone.Tests.Ecs;
 
 namespace Tickstone.Tests
@@ -70,6 +71,26 @@ namespace Tickstone.Tests
             Assert.AreEqual(new[] { runner, terrain, runner }, physics.Overlap(shapes, counts).ToArray());
             Assert.AreEqual(new[] { 1, 2 }, counts);
             Assert.AreEqual(0, Garbage(() => _ = physics.Raycast(rays[0], out _, past) && physics.Overlap(shapes[1]).Length > physics.Events.Length));
+        }
+
+        [Test]
+        public void AnEnginesScaledCollidersKeepTheirExtents()
+        {
+            var scale = new Vec3(-3, 1, 2);
+            Assert.AreEqual(new Vec3(3, 0.001f, 2), ScaledShapes.Box(new Vec3(1, 0, 1), scale).Size);
+            Assert.AreEqual(1.5f, ScaledShapes.Sphere(0.5f, scale).Size.X);
+            foreach ((int axis, Vec3 along, float reach) in new[] { (0, Vec3.Right, 3f), (1, Vec3.Up, 1.5f), (2, Vec3.Forward, 2f) })
+            {
+                (CollisionShape shape, Quat turn) = ScaledShapes.Capsule(0.5f, 2, axis, scale);
+                Entity capsule = World.Spawn(new Rotation(turn), new PhysicsCollider(shape));
+                World.Physics.Raycast(new RayCast(along * 10, -along), out PhysicsHit hit);
+                Assert.AreEqual(10 - reach, hit.Distance, 1e-3);
+                World.Destroy(capsule);
+            }
+
+            (Vec3[] vertices, int[] indices) = (Square.ToArray(), Halves.ToArray());
+            ScaledShapes.Scale(vertices, indices, scale);
+            Assert.AreEqual(Vec3.Up, Vec3.Cross(vertices[indices[1]] - vertices[indices[0]], vertices[indices[2]] - vertices[indices[0]]).Normalized);
         }
 
         [Test]

@@ -1,6 +1,7 @@
 //! Runs the built tool as a user would.
 
 mod assets;
+mod level;
 mod nav;
 mod replay;
 mod token;

@@ -43,6 +43,7 @@ namespace UnityEditor
 
     public class SerializedProperty { public extern string stringValue { get; set; } }
     public abstract class PropertyDrawer { public virtual extern void OnGUI(Rect position, SerializedProperty property, GUIContent label); }
+    public sealed class PluginImporter : UnityEngine.Object { public extern string assetPath { get; } public static extern PluginImporter[] GetImporters(BuildTarget platform); }
     public sealed class Selection { public static extern GameObject activeGameObject { get; set; } public static extern UnityEngine.Object activeObject { get; set; } }
 
     public sealed class EditorGUI

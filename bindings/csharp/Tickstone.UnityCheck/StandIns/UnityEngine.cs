@@ -23,6 +23,7 @@ namespace UnityEngine
         public extern Transform transform { get; }
         public extern SceneManagement.Scene scene { get; }
         public extern bool activeInHierarchy { get; }
+        public extern int layer { get; set; }
         public extern void SetActive(bool value);
         public extern T AddComponent<T>() where T : Component;
         public extern T GetComponent<T>();
@@ -49,6 +50,8 @@ namespace UnityEngine
         public extern Vector3 localPosition { get; set; }
         public extern Vector3 localScale { get; set; }
         public extern Quaternion rotation { get; set; }
+        public extern Vector3 lossyScale { get; }
+        public extern Vector3 TransformPoint(Vector3 position);
         public extern Transform GetChild(int index);
         public extern void SetParent(Transform parent, bool worldPositionStays);
         public extern void SetPositionAndRotation(Vector3 position, Quaternion rotation);
@@ -57,8 +60,10 @@ namespace UnityEngine
     public class Behaviour : Component { public extern bool isActiveAndEnabled { get; } }
     public class MonoBehaviour : Behaviour { }
     public class ScriptableObject : Object { public static extern T CreateInstance<T>() where T : ScriptableObject; }
-    public sealed class Camera : Behaviour { public static extern Camera main { get; } }
-    public sealed class Mesh : Object { }
+    public sealed class Camera : Behaviour { public static extern Camera main { get; } public static extern Camera current { get; } }
+    public sealed class Mesh : Object { public extern Vector3[] vertices { get; set; } public extern int[] triangles { get; set; } }
+    public sealed class Gizmos { public static extern Color color { get; set; } public static extern void DrawLine(Vector3 from, Vector3 to); }
+    public struct Color32 { public extern Color32(byte r, byte g, byte b, byte a); public static extern implicit operator Color(Color32 c); }
     public sealed class MeshFilter : Component { public extern Mesh sharedMesh { get; set; } }
     public class Renderer : Component { public extern Material sharedMaterial { get; set; } }
     public class MeshRenderer : Renderer { }

@@ -163,6 +163,34 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_DISPLAY_POSE = 14;
         /// <summary>
+        ///  A `TksPhysicsCollider`.
+        /// </summary>
+        internal const uint TKS_PHYSICS_COLLIDER = 15;
+        /// <summary>
+        ///  A `TksPhysicsBody`.
+        /// </summary>
+        internal const uint TKS_PHYSICS_BODY = 16;
+        /// <summary>
+        ///  A `TksVec3`: the axis about which a body turns, times radians per second.
+        /// </summary>
+        internal const uint TKS_ANGULAR_VELOCITY = 17;
+        /// <summary>
+        ///  A `TksPhysicsJoint`.
+        /// </summary>
+        internal const uint TKS_PHYSICS_JOINT = 18;
+        /// <summary>
+        ///  A `TksCharacterMotor`.
+        /// </summary>
+        internal const uint TKS_CHARACTER_MOTOR = 19;
+        /// <summary>
+        ///  A tag that keeps the past poses of the entity's collider, for queries with `TKS_FILTER_REWIND`.
+        /// </summary>
+        internal const uint TKS_HITBOX = 20;
+        /// <summary>
+        ///  A `TksPhysicsSettings`, which is a singleton.
+        /// </summary>
+        internal const uint TKS_PHYSICS_SETTINGS = 21;
+        /// <summary>
         ///  A column of a table: the fastest to iterate. Adding or removing it moves the entity.
         /// </summary>
         internal const uint TKS_STORAGE_TABLE = 0;
@@ -304,6 +332,14 @@ namespace Tickstone.Interop
         ///  The tick has run before, and is running again after a rollback.
         /// </summary>
         internal const uint TKS_TIME_RERUN = 1;
+        /// <summary>
+        ///  The outlines of colliders: grey if static, blue if kinematic, green if dynamic, dark green asleep, yellow for triggers.
+        /// </summary>
+        internal const uint TKS_DRAW_COLLIDERS = 1;
+        /// <summary>
+        ///  The normals of the last step's contacts, in red.
+        /// </summary>
+        internal const uint TKS_DRAW_CONTACTS = 2;
         /// <summary>
         ///  No rule: distance decides, if the server has a view distance.
         /// </summary>
@@ -589,6 +625,88 @@ namespace Tickstone.Interop
         ///  The two sides have different assets.
         /// </summary>
         internal const uint TKS_DISCONNECT_ASSET_MISMATCH = 16;
+        /// <summary>
+        ///  A change of momentum.
+        /// </summary>
+        internal const uint TKS_PUSH_IMPULSE = 0;
+        /// <summary>
+        ///  A force, for one tick.
+        /// </summary>
+        internal const uint TKS_PUSH_FORCE = 1;
+        /// <summary>
+        ///  A change of angular momentum.
+        /// </summary>
+        internal const uint TKS_PUSH_ANGULAR_IMPULSE = 2;
+        /// <summary>
+        ///  A torque, for one tick.
+        /// </summary>
+        internal const uint TKS_PUSH_TORQUE = 3;
+        /// <summary>
+        ///  Two solid colliders, of which at least one is dynamic, began to touch.
+        /// </summary>
+        internal const uint TKS_CONTACT_ENTER = 1;
+        /// <summary>
+        ///  They ceased to, or one is gone.
+        /// </summary>
+        internal const uint TKS_CONTACT_EXIT = 2;
+        /// <summary>
+        ///  A collider entered a trigger. At least one of them belongs to a character, or a body that can move.
+        /// </summary>
+        internal const uint TKS_TRIGGER_ENTER = 3;
+        /// <summary>
+        ///  It left, or one is gone.
+        /// </summary>
+        internal const uint TKS_TRIGGER_EXIT = 4;
+        /// <summary>
+        ///  `size` holds the lengths of its sides.
+        /// </summary>
+        internal const uint TKS_SHAPE_BOX = 1;
+        /// <summary>
+        ///  `size.x` is its radius.
+        /// </summary>
+        internal const uint TKS_SHAPE_SPHERE = 2;
+        /// <summary>
+        ///  Upright: `size.x` is its radius, and `size.y` its whole height.
+        /// </summary>
+        internal const uint TKS_SHAPE_CAPSULE = 3;
+        /// <summary>
+        ///  What a `tks_shape_add_` function gives.
+        /// </summary>
+        internal const uint TKS_SHAPE_STORED = 4;
+        /// <summary>
+        ///  Gravity, contacts, joints and forces move it.
+        /// </summary>
+        internal const uint TKS_BODY_DYNAMIC = 0;
+        /// <summary>
+        ///  The game moves it, through its velocity or its pose. It pushes dynamic bodies, and carries characters.
+        /// </summary>
+        internal const uint TKS_BODY_KINEMATIC = 1;
+        /// <summary>
+        ///  It is like a collider without a body, but joints can hold on to it.
+        /// </summary>
+        internal const uint TKS_BODY_STATIC = 2;
+        internal const uint TKS_JOINT_FIXED = 0;
+        /// <summary>
+        ///  It turns about the axis.
+        /// </summary>
+        internal const uint TKS_JOINT_HINGE = 1;
+        /// <summary>
+        ///  It turns freely about the anchor.
+        /// </summary>
+        internal const uint TKS_JOINT_BALL = 2;
+        /// <summary>
+        ///  It moves along the axis.
+        /// </summary>
+        internal const uint TKS_JOINT_SLIDER = 3;
+        /// <summary>
+        ///  The query sees triggers too.
+        /// </summary>
+        internal const uint TKS_FILTER_TRIGGERS = 1;
+        /// <summary>
+        ///  The query sees each `TKS_HITBOX` where it was at `tick` and `fraction`, or as long ago as is kept. For lag
+        ///  compensation, take those from `tks_input_status`.
+        /// </summary>
+        internal const uint TKS_FILTER_REWIND = 2;
         /// <summary>
         ///  The query writes the component, which counts as changed wherever the query matches.
         /// </summary>
@@ -1246,6 +1364,13 @@ namespace Tickstone.Interop
         internal static extern int tks_time(ulong world, TksTickTime* time);
 
         /// <summary>
+        ///  Lists at most 2^20 lines for an engine to draw, which last until the next call. `layers` holds `TKS_DRAW_` flags.
+        ///  What is farther than `reach` from `centre` on some axis may be left out; `centre` may be null, for everything.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_debug_lines", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_debug_lines(ulong world, uint layers, TksVec3* centre, float reach, TksDebugLine** lines, nuint* count);
+
+        /// <summary>
         ///  Lists a server's players: its local one, then the others in the order in which they connected.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_server_clients", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -1556,6 +1681,102 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_net_traffic", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_net_traffic(ulong world, ulong client, TksFieldTraffic** rows, nuint* count);
+
+        /// <summary>
+        ///  Pushes a dynamic body, or the one that a collider belongs to, in the next step. It does nothing to other colliders
+        ///  and bodies, or on a client. `kind` is a `TKS_PUSH_` constant. `point` may be null, for the centre of mass.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_physics_push", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_push(ulong world, ulong entity, uint kind, TksVec3* amount, TksVec3* point);
+
+        /// <summary>
+        ///  What began or ceased to touch: in `TKS_PHASE_FIXED_UPDATE` during the tick before, and elsewhere during the frame.
+        ///  The array lasts until the next step of a frame, or a restore. A client has none.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_physics_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_events(ulong world, TksPhysicsEvent** events, nuint* count);
+
+        /// <summary>
+        ///  Sets `asleep` to 1 if the entity is a body that has come to rest, and otherwise to 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_physics_is_asleep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_is_asleep(ulong world, ulong entity, byte* asleep);
+
+        /// <summary>
+        ///  Fails, with the reason, if physics skips one of the entity's components.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_physics_check", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_check(ulong world, ulong entity);
+
+        /// <summary>
+        ///  Sets one of `hits` for each ray. `filter` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_raycast", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_raycast(ulong world, TksRayCast* rays, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
+
+        /// <summary>
+        ///  Sets one of `hits` for each moving shape. `filter` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_sweep(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
+
+        /// <summary>
+        ///  Sets one of `counts` for each shape: how many colliders it touches. `found` lists those, shape after shape and each
+        ///  in order of entity, and lasts until the next call. `filter` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_overlap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_overlap(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, uint* counts, ulong** found);
+
+        /// <summary>
+        ///  Stores the convex hull of 4 to 65,536 points that are not all in one plane. A stored shape is named by its
+        ///  contents, so adding it again, or to another world, gives the same `shape`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_shape_add_hull", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_shape_add_hull(ulong world, TksVec3* points, nuint count, TksCollisionShape* shape);
+
+        /// <summary>
+        ///  Stores a mesh, with three of `indices` for each triangle. It is solid from both sides, and has no inside.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_shape_add_mesh", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_shape_add_mesh(ulong world, TksVec3* vertices, nuint vertex_count, uint* indices, nuint index_count, TksCollisionShape* shape);
+
+        /// <summary>
+        ///  Stores a terrain.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_shape_add_height_field", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_shape_add_height_field(ulong world, TksHeightFieldDesc* desc, TksCollisionShape* shape);
+
+        /// <summary>
+        ///  Stores up to 4,096 parts as one shape.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_shape_add_compound", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_shape_add_compound(ulong world, TksCompoundPart* parts, nuint count, TksCollisionShape* shape);
+
+        /// <summary>
+        ///  Frees a stored shape. Colliders that still have it are skipped until it is added again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_shape_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_shape_remove(ulong world, TksCollisionShape* shape);
+
+        /// <summary>
+        ///  A level file of every static collider and trigger. The bytes last until the next call.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_collision_level_save", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_collision_level_save(ulong world, void** file, nuint* size);
+
+        /// <summary>
+        ///  Spawns a level file's colliders as the children of a new entity. Move `root` to place the level, and destroy it to
+        ///  unload; it may be null. Not while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_collision_level_load", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_collision_level_load(ulong world, void* file, nuint size, ulong* root);
+
+        /// <summary>
+        ///  The surfaces of the solid static colliders on some layers, with three of `indices` for each triangle. Zero means all
+        ///  layers. The arrays last until the next call.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_static_triangles", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_static_triangles(ulong world, uint layers, TksVec3** vertices, nuint* vertex_count, uint** indices, nuint* index_count);
 
         /// <summary>
         ///  The query with these terms, up to 64. The same terms give the same query. Prefabs match only if a term names
@@ -2497,6 +2718,20 @@ namespace Tickstone.Interop
     }
 
     /// <summary>
+    ///  One line, in world space.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksDebugLine
+    {
+        public TksVec3 from;
+        public TksVec3 to;
+        /// <summary>
+        ///  As `0xRRGGBBAA`.
+        /// </summary>
+        public uint color;
+    }
+
+    /// <summary>
     ///  An upright prism that gives the ground inside it an area type.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -3349,6 +3584,387 @@ namespace Tickstone.Interop
         ///  Before encryption.
         /// </summary>
         public ulong bits;
+    }
+
+    /// <summary>
+    ///  Two colliders began or ceased to touch.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsEvent
+    {
+        /// <summary>
+        ///  The trigger, or else the lower entity. Either may have been destroyed.
+        /// </summary>
+        public ulong first;
+        public ulong second;
+        /// <summary>
+        ///  A `TKS_CONTACT_` or `TKS_TRIGGER_` constant.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Where a contact began. This and the rest are zero for other kinds.
+        /// </summary>
+        public TksVec3 point;
+        /// <summary>
+        ///  The direction from `first` to `second` there.
+        /// </summary>
+        public TksVec3 normal;
+        /// <summary>
+        ///  How fast they were closing along it.
+        /// </summary>
+        public float speed;
+    }
+
+    /// <summary>
+    ///  A shape, centred on its origin unless it is stored.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksCollisionShape
+    {
+        /// <summary>
+        ///  A `TKS_SHAPE_` constant.
+        /// </summary>
+        public uint kind;
+        public TksVec3 size;
+        /// <summary>
+        ///  A hash of a stored shape's contents, and so the same in every world.
+        /// </summary>
+        public ulong id;
+    }
+
+    /// <summary>
+    ///  Makes an entity solid, or a trigger. It belongs to the nearest body or character that it moves with.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsCollider
+    {
+        public TksCollisionShape shape;
+        /// <summary>
+        ///  Where the shape's origin is in the entity's space.
+        /// </summary>
+        public TksVec3 offset;
+        /// <summary>
+        ///  Zero is ice, and 0.5 is usual. A pair uses the mean.
+        /// </summary>
+        public float friction;
+        /// <summary>
+        ///  How much speed a bounce keeps, from 0 to 1. A pair uses the greater.
+        /// </summary>
+        public float restitution;
+        /// <summary>
+        ///  From 0 to 31.
+        /// </summary>
+        public uint layer;
+        /// <summary>
+        ///  A bit for each layer that it passes through. Queries see it all the same.
+        /// </summary>
+        public uint ignored_layers;
+        /// <summary>
+        ///  Whether it only reports what enters it.
+        /// </summary>
+        public byte is_trigger;
+    }
+
+    /// <summary>
+    ///  Lets an entity and its colliders move.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsBody
+    {
+        /// <summary>
+        ///  A `TKS_BODY_` constant.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  In kilograms, spread evenly through its colliders. Zero means 1.
+        /// </summary>
+        public float mass;
+        /// <summary>
+        ///  How fast it loses speed, per second.
+        /// </summary>
+        public float linear_damping;
+        /// <summary>
+        ///  How fast it loses spin, per second.
+        /// </summary>
+        public float angular_damping;
+        /// <summary>
+        ///  The share of gravity that it does not feel: at 1 it floats.
+        /// </summary>
+        public float buoyancy;
+        /// <summary>
+        ///  Bits 0 to 2 forbid moving along the world's x, y and z, and bits 3 to 5 turning about them.
+        /// </summary>
+        public uint locked_axes;
+        /// <summary>
+        ///  Whether it is swept against other bodies when it is fast. All are swept against what is static.
+        /// </summary>
+        public byte continuous;
+    }
+
+    /// <summary>
+    ///  Ties two bodies together as they stand when it is first simulated.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsJoint
+    {
+        /// <summary>
+        ///  Zero is the joint's own entity.
+        /// </summary>
+        public ulong body;
+        /// <summary>
+        ///  Zero is the world.
+        /// </summary>
+        public ulong other;
+        /// <summary>
+        ///  A `TKS_JOINT_` constant.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  Where they meet, in the space of `body`.
+        /// </summary>
+        public TksVec3 anchor;
+        /// <summary>
+        ///  Of a hinge or slider, in the space of `body`. Zero means x.
+        /// </summary>
+        public TksVec3 axis;
+        /// <summary>
+        ///  The lowest angle in radians, or distance. There are no limits if `min` and `max` are both zero.
+        /// </summary>
+        public float min;
+        public float max;
+        public float motor_speed;
+        /// <summary>
+        ///  The most force or torque that the motor uses. Zero means no motor.
+        /// </summary>
+        public float motor_force;
+        /// <summary>
+        ///  The anchor in the space of `other`.
+        /// </summary>
+        public TksVec3 other_anchor;
+        /// <summary>
+        ///  The joint's frame in the space of `other`. While it is all zero, the next tick sets it and `other_anchor`.
+        /// </summary>
+        public TksQuat other_rotation;
+        /// <summary>
+        ///  Whether the two bodies still collide with each other.
+        /// </summary>
+        public byte collide;
+    }
+
+    /// <summary>
+    ///  Walks an entity, whose collider is a capsule or a sphere, after each tick's systems. Up is +y. For each setting,
+    ///  zero means the default and a negative number means none.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksCharacterMotor
+    {
+        /// <summary>
+        ///  The velocity that it wants in this tick, after which it is zero again.
+        /// </summary>
+        public TksVec3 walk;
+        /// <summary>
+        ///  The speed at which to leave the ground in this tick, if it is on the ground.
+        /// </summary>
+        public float jump;
+        /// <summary>
+        ///  The velocity that it has from gravity, jumps and platforms. Write it to knock the character away.
+        /// </summary>
+        public TksVec3 flight;
+        /// <summary>
+        ///  The default is 0.35.
+        /// </summary>
+        public float step_height;
+        /// <summary>
+        ///  In degrees. The default is 46.
+        /// </summary>
+        public float max_slope;
+        /// <summary>
+        ///  How far it is pulled down to stay on the ground. The default is the step height.
+        /// </summary>
+        public float snap;
+        /// <summary>
+        ///  Its acceleration downwards. The default is the world's.
+        /// </summary>
+        public float gravity;
+        /// <summary>
+        ///  The most force with which it pushes dynamic bodies. The default is 500.
+        /// </summary>
+        public float push_force;
+        /// <summary>
+        ///  Whether it stood on something after its last move.
+        /// </summary>
+        public byte is_grounded;
+        /// <summary>
+        ///  The collider that it stood on, or zero.
+        /// </summary>
+        public ulong ground;
+        /// <summary>
+        ///  The last collider that stopped it from the side or from above in that move, or zero.
+        /// </summary>
+        public ulong touched;
+    }
+
+    /// <summary>
+    ///  The singleton that tunes physics. Without one, gravity is 9.81 along -y.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsSettings
+    {
+        public TksVec3 gravity;
+        /// <summary>
+        ///  No dynamic body or character is faster. Zero means 400.
+        /// </summary>
+        public float max_speed;
+        /// <summary>
+        ///  How many seconds of the past hitboxes keep, up to 10. Zero means 1.
+        /// </summary>
+        public float history;
+        /// <summary>
+        ///  More make stacks and joints stiffer, up to 64. Zero means 4.
+        /// </summary>
+        public uint solver_iterations;
+    }
+
+    /// <summary>
+    ///  Which colliders a query sees. The default is all that are solid, as they are now.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsFilter
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_FILTER_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  A collider, or a body or character with all its colliders, that it does not see.
+        /// </summary>
+        public ulong ignore;
+        public ulong tick;
+        public float fraction;
+        /// <summary>
+        ///  A bit for each layer that it sees. Zero means all.
+        /// </summary>
+        public uint layers;
+    }
+
+    /// <summary>
+    ///  A ray.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksRayCast
+    {
+        public TksVec3 origin;
+        /// <summary>
+        ///  Of any length. Zero hits nothing.
+        /// </summary>
+        public TksVec3 direction;
+        /// <summary>
+        ///  How far it goes. It may be infinite.
+        /// </summary>
+        public float distance;
+    }
+
+    /// <summary>
+    ///  A box, sphere, capsule or hull that is swept along a line, or tested where it stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksShapeCast
+    {
+        public TksCollisionShape shape;
+        /// <summary>
+        ///  All zero is no rotation.
+        /// </summary>
+        public TksQuat rotation;
+        /// <summary>
+        ///  The path of its origin. An overlap uses only the start.
+        /// </summary>
+        public TksRayCast path;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  What a ray or sweep met first. A miss is all zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksPhysicsHit
+    {
+        /// <summary>
+        ///  The collider.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  The body or character that it belongs to, or else the collider again.
+        /// </summary>
+        public ulong body;
+        public TksVec3 point;
+        /// <summary>
+        ///  Points out of the collider. For a query that starts inside it, back along the path.
+        /// </summary>
+        public TksVec3 normal;
+        /// <summary>
+        ///  How far the ray or shape had gone.
+        /// </summary>
+        public float distance;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  A terrain: a grid of heights whose first is at the origin, and which extends along +x and +z.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksHeightFieldDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  How many heights there are along x: from 2 to 8,193, as along z.
+        /// </summary>
+        public uint columns;
+        /// <summary>
+        ///  The distance between two heights along x.
+        /// </summary>
+        public float spacing_x;
+        public float spacing_z;
+        /// <summary>
+        ///  One row for each z.
+        /// </summary>
+        public float* heights;
+        public nuint height_count;
+        /// <summary>
+        ///  None, or a byte for each cell between the heights, in their order. Not zero cuts the cell out.
+        /// </summary>
+        public byte* holes;
+        public nuint hole_count;
+    }
+
+    /// <summary>
+    ///  A box, sphere, capsule or hull, with its pose in a compound.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksCompoundPart
+    {
+        public TksCollisionShape shape;
+        public TksVec3 position;
+        /// <summary>
+        ///  All zero is no rotation.
+        /// </summary>
+        public TksQuat rotation;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>

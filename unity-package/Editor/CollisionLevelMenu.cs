@@ -1,0 +1,25 @@
+#nullable enable
+using System.IO;
+using UnityEditor;
+using UnityEngine.SceneManagement;
+
+namespace Tickstone.EditorTools
+{
+    internal static class CollisionLevelMenu
+    {
+        [MenuItem("Tools/Tickstone/Export Collision Level")]
+        private static void Export()
+        {
+            Scene scene = SceneManager.GetActiveScene();
+            using World world = SceneColliders.ToWorld(scene);
+            byte[] level = world.Physics.SaveCollisionLevel();
+            // Unity imports a file that ends in .bytes as a TextAsset.
+            string path = EditorUtility.SaveFilePanelInProject("Export Collision Level", $"{scene.name}.level", "bytes", "Give this file to a Collision Level component, and to a dedicated server.");
+            if (path.Length > 0)
+            {
+                File.WriteAllBytes(path, level);
+                AssetDatabase.ImportAsset(path);
+            }
+        }
+    }
+}
