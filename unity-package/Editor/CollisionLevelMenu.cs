@@ -7,7 +7,7 @@ namespace Tickstone.EditorTools
 {
     internal static class CollisionLevelMenu
     {
-        [MenuItem("Tools/Tickstone/Export Collision Level")]
+        [MenuItem("Window/Tickstone/Export Collision Level")]
         private static void Export()
         {
             Scene scene = SceneManager.GetActiveScene();

@@ -19,6 +19,7 @@ namespace Tickstone.Generator
             UsesTickstone = compilation.GetTypeByMetadataName("Tickstone.CodeGen.AssemblyRegistryAttribute") != null;
             IsUnity = compilation.SyntaxTrees.FirstOrDefault()?.Options.PreprocessorSymbolNames.Contains("UNITY_5_3_OR_NEWER") == true;
             HasEngine = Has("UnityEngine.RuntimeInitializeOnLoadMethodAttribute");
+            NeedsLinkMark = HasEngine && !compilation.Assembly.GetAttributes().Any(attribute => attribute.AttributeClass?.Name == "AlwaysLinkAssemblyAttribute");
             HasEditor = Has("UnityEditor.InitializeOnLoadMethodAttribute");
             HasModuleInitializer = Has("System.Runtime.CompilerServices.ModuleInitializerAttribute");
 
@@ -35,11 +36,14 @@ namespace Tickstone.Generator
 
         public bool HasEngine { get; }
 
+        /// <summary>Whether to keep Unity from stripping the assembly. A second such attribute would not compile.</summary>
+        public bool NeedsLinkMark { get; }
+
         public bool HasEditor { get; }
 
         public bool HasModuleInitializer { get; }
 
-        private (string, bool, bool, bool, bool, bool) Key => (RegistryName, UsesTickstone, IsUnity, HasEngine, HasEditor, HasModuleInitializer);
+        private (string, bool, bool, bool, bool, bool, bool) Key => (RegistryName, UsesTickstone, IsUnity, HasEngine, NeedsLinkMark, HasEditor, HasModuleInitializer);
 
         public static AssemblyFacts Of(Compilation compilation) => new AssemblyFacts(compilation);
 

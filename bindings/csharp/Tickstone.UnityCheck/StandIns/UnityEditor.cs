@@ -43,7 +43,7 @@ namespace UnityEditor
 
     public class SerializedProperty { public extern string stringValue { get; set; } }
     public abstract class PropertyDrawer { public virtual extern void OnGUI(Rect position, SerializedProperty property, GUIContent label); }
-    public sealed class PluginImporter : UnityEngine.Object { public extern string assetPath { get; } public static extern PluginImporter[] GetImporters(BuildTarget platform); }
+    public sealed class PluginImporter : AssetImporter { public static extern PluginImporter[] GetImporters(BuildTarget platform); }
     public sealed class Selection { public static extern GameObject activeGameObject { get; set; } public static extern UnityEngine.Object activeObject { get; set; } }
 
     public sealed class EditorGUI
@@ -71,7 +71,8 @@ namespace UnityEditor
         public static extern GUIStyle toolbarSearchField { get; }
     }
 
-    public class AssetImporter : UnityEngine.Object { }
+    public class AssetImporter : UnityEngine.Object { public extern string assetPath { get; } }
+    public sealed class EditorUtility { public static extern string SaveFilePanelInProject(string title, string defaultName, string extension, string message); }
     public class AssetPostprocessor { }
 
     public sealed class AssetDatabase

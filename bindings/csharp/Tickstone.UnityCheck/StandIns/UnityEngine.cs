@@ -62,6 +62,7 @@ namespace UnityEngine
     public class ScriptableObject : Object { public static extern T CreateInstance<T>() where T : ScriptableObject; }
     public sealed class Camera : Behaviour { public static extern Camera main { get; } public static extern Camera current { get; } }
     public sealed class Mesh : Object { public extern Vector3[] vertices { get; set; } public extern int[] triangles { get; set; } }
+    public class TextAsset : Object { public extern byte[] bytes { get; } }
     public sealed class Gizmos { public static extern Color color { get; set; } public static extern void DrawLine(Vector3 from, Vector3 to); }
     public struct Color32 { public extern Color32(byte r, byte g, byte b, byte a); public static extern implicit operator Color(Color32 c); }
     public sealed class MeshFilter : Component { public extern Mesh sharedMesh { get; set; } }

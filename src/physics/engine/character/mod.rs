@@ -111,7 +111,7 @@ impl Characters {
         let across = (walk + flight) * Vector::new(delta, 0.0, delta);
         walker.prepare(across, fall(flight));
         let start = walker.position;
-        if walker.is_lifted && !was_grounded {
+        if !was_grounded && walker.lift > flight.y.max(0.01) {
             (is_on_foot, flight) = (true, Vector::ZERO);
         }
         let mut ground = if is_on_foot { walker.walk(across) } else { None };

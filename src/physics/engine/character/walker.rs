@@ -27,8 +27,8 @@ pub(super) struct Walker<'a> {
     /// From where it started.
     pub(super) position: Vector,
     pub(super) touched: Entity,
-    /// Whether a body has risen into it from below.
-    pub(super) is_lifted: bool,
+    /// The speed at which a body has risen into it from below, or zero.
+    pub(super) lift: f32,
     /// The dynamic body that stopped it, and the direction to it.
     pub(super) leaned_on: Option<(Entity, Vector)>,
 }
@@ -44,14 +44,7 @@ fn is_moving_body(world: &World, entity: Entity) -> bool {
 
 impl<'a> Walker<'a> {
     pub(super) fn new(space: Space<'a>, rules: Rules) -> Self {
-        Self {
-            space,
-            rules,
-            position: Vector::ZERO,
-            touched: Entity::NULL,
-            is_lifted: false,
-            leaned_on: None,
-        }
+        Self { space, rules, position: Vector::ZERO, touched: Entity::NULL, lift: 0.0, leaned_on: None }
     }
 
     fn is_floor(&self, touch: &Touch) -> bool {
@@ -126,8 +119,9 @@ impl<'a> Walker<'a> {
             else {
                 break;
             };
-            self.is_lifted |=
-                self.is_floor(&deepest) && self.space.carry_of(deepest.owner, deepest.point, 1e-3).y > 1e-5;
+            if self.is_floor(&deepest) {
+                self.lift = self.lift.max(self.space.carry_of(deepest.owner, deepest.point, 1e-3).y * 1e3);
+            }
             let way = if self.is_floor(&deepest) { Vector::Y / deepest.normal.y } else { deepest.normal };
             let (push, left) = (way * (SKIN - deepest.distance), RECOVERY - self.position.distance(start));
             self.position = self.slide(self.position, push.clamp_length_max(left.max(0.0)));
