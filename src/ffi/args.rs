@@ -181,17 +181,13 @@ pub(super) trait Mirrors: Sized {
     type Own: bytemuck::Pod;
 }
 
-/// Implements [`Mirrors`], and checks the sizes and the offsets of the named fields.
+/// Implements [`Mirrors`] for structs that pass `same_layout`.
 macro_rules! mirrors {
-    ($($abi:ty = $own:ty { $($field:ident),* })*) => {$(
+    ($($abi:ty = $own:ty { $($field:ident),+ })*) => {$(
         impl super::args::Mirrors for $abi {
             type Own = $own;
         }
-        const _: () = assert!(
-            size_of::<$abi>() == size_of::<$own>()
-                && align_of::<$abi>() == align_of::<$own>()
-                $(&& std::mem::offset_of!($abi, $field) == std::mem::offset_of!($own, $field))*
-        );
+        super::view::same_layout!($abi = $own: $($field),+);
     )*};
 }
 pub(super) use mirrors;

@@ -45,7 +45,7 @@ pub struct TksCompoundPart {
 }
 
 mirrors! {
-    TksCompoundPart = CompoundPart {}
+    TksCompoundPart = CompoundPart { shape, position, rotation }
 }
 
 unsafe fn add_shape(

@@ -49,11 +49,11 @@ crate::component! {
     #[derive(Default)]
     pub struct CollisionShape {
         /// What it is.
-        pub kind: ShapeKind [name("Kind"), networked],
+        pub kind: ShapeKind [name("Kind")],
         /// See [`ShapeKind`].
-        pub size: Vec3 [name("Size"), networked],
+        pub size: Vec3 [name("Size")],
         /// A hash of a stored shape's contents, and so the same in every world.
-        pub id: u64 [name("Id"), networked],
+        pub id: u64 [name("Id")],
     }
 
     /// Makes an entity solid, or a trigger. It belongs to the nearest body or character that it moves with.

@@ -37,11 +37,10 @@ target_link_libraries(c99 PRIVATE tickstone)
 add_executable(cross_play cross_play.cpp)
 target_link_libraries(cross_play PRIVATE tickstone)
 
-add_executable(determinism determinism.cpp)
-target_link_libraries(determinism PRIVATE tickstone)
-
-add_executable(crowd_determinism crowd_determinism.cpp)
-target_link_libraries(crowd_determinism PRIVATE tickstone)
+foreach(scene determinism crowd_determinism physics_determinism)
+  add_executable(${scene} ${scene}.cpp)
+  target_link_libraries(${scene} PRIVATE tickstone)
+endforeach()
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(tests ${sources})
@@ -61,6 +60,6 @@ target_include_directories(tests PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(WIN32)
   set(copy_library COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${TICKSTONE_LIBRARY}" $<TARGET_FILE_DIR:tests>)
 endif()
-add_custom_target(check ${copy_library} COMMAND c99 COMMAND determinism COMMAND crowd_determinism
+add_custom_target(check ${copy_library} COMMAND c99 COMMAND determinism COMMAND crowd_determinism COMMAND physics_determinism
   COMMAND tests --gtest_brief=1 USES_TERMINAL)
 add_dependencies(check cross_play)

@@ -10,7 +10,7 @@ using namespace tickstone;
 namespace {
 
 // A new version of rapier, or a change to how characters move, changes this.
-constexpr uint64_t pinned = 0x0;
+constexpr uint64_t pinned = 0xac278da70334797f;
 
 /// Every kind of shape tumbles onto hills, among a chain, a turning platform and walking characters.
 uint64_t play() {

@@ -43,9 +43,9 @@ pub struct HeightField<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct CompoundPart {
-    shape: CollisionShape,
-    position: Vec3,
-    rotation: Quat,
+    pub(crate) shape: CollisionShape,
+    pub(crate) position: Vec3,
+    pub(crate) rotation: Quat,
     reserved: u32,
 }
 

@@ -31,8 +31,9 @@ pub(super) fn test(tools: &Tools, report: &mut Report, packages: &Path) {
             let printed = emulated(tools, platform, &scene, consumers::start)?;
             let has_simd = instruction_sets.iter().any(|name| printed.contains(name));
             ensure!(has_simd, "the library did not scan with {}", instruction_sets.join(" or "));
-            let crowd = build(&workspace::root().join("tests/cpp/crowd_determinism.cpp"))?;
-            emulated(tools, platform, &crowd, consumers::start)?;
+            for source in ["tests/cpp/crowd_determinism.cpp", "tests/cpp/physics_determinism.cpp"] {
+                emulated(tools, platform, &build(&workspace::root().join(source))?, consumers::start)?;
+            }
             emulated(tools, platform, &build(&consumers::source("replicate.cpp"))?, consumers::replicates)
         });
     }

@@ -28,15 +28,12 @@ namespace Tickstone
     public struct CollisionShape
     {
         /// <summary>What it is.</summary>
-        [Networked]
         public ShapeKind Kind;
 
         /// <summary>See <see cref="ShapeKind"/>.</summary>
-        [Networked]
         public Vec3 Size;
 
         /// <summary>A hash of a stored shape's contents, and so the same in every world.</summary>
-        [Networked]
         public ulong Id;
 
         /// <summary>A box with these lengths of sides.</summary>
