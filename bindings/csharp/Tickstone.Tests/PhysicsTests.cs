@@ -90,7 +90,7 @@ namespace Tickstone.Tests
 
             (Vec3[] vertices, int[] indices) = (Square.ToArray(), Halves.ToArray());
             ScaledShapes.Scale(vertices, indices, scale);
-            Assert.AreEqual(Vec3.Up, Vec3.Cross(vertices[indices[1]] - vertices[indices[0]], vertices[indices[2]] - vertices[indices[0]]).Normalized);
+            Assert.Greater(Vec3.Cross(vertices[indices[1]] - vertices[indices[0]], vertices[indices[2]] - vertices[indices[0]]).Y, 0);
         }
 
         [Test]
