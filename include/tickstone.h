@@ -673,6 +673,15 @@
 // The normals of the last step's contacts, in red.
 #define TKS_DRAW_CONTACTS 2
 
+// The edges of the world's navmesh in blue, or in orange beside an area type, and its links in pink.
+#define TKS_DRAW_NAV_MESH 4
+
+// The line that each agent means to walk, in yellow.
+#define TKS_DRAW_NAV_PATHS 8
+
+// A ring and a velocity for each agent: green, or red if it is stuck, without a path or off the mesh.
+#define TKS_DRAW_NAV_AGENTS 16
+
 // A change of momentum.
 #define TKS_PUSH_IMPULSE 0
 

@@ -193,7 +193,7 @@ macro_rules! mirrors {
 pub(super) use mirrors;
 
 /// Like `slice`, as the library's type.
-#[cfg_attr(not(feature = "physics"), allow(dead_code))]
+#[cfg_attr(not(any(feature = "nav", feature = "physics")), allow(dead_code))]
 pub(super) unsafe fn mirrored<'a, T: Mirrors>(
     name: &str,
     data: *const T,

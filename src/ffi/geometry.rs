@@ -11,6 +11,12 @@ use crate::schema::Vec3;
 pub const TKS_DRAW_COLLIDERS: u32 = 1;
 /// The normals of the last step's contacts, in red.
 pub const TKS_DRAW_CONTACTS: u32 = 2;
+/// The edges of the world's navmesh in blue, or in orange beside an area type, and its links in pink.
+pub const TKS_DRAW_NAV_MESH: u32 = 4;
+/// The line that each agent means to walk, in yellow.
+pub const TKS_DRAW_NAV_PATHS: u32 = 8;
+/// A ring and a velocity for each agent: green, or red if it is stuck, without a path or off the mesh.
+pub const TKS_DRAW_NAV_AGENTS: u32 = 16;
 
 /// One line, in world space.
 #[repr(C)]
@@ -27,7 +33,7 @@ mirrors! {
 }
 
 /// Three of `indices` make each triangle.
-#[cfg(feature = "physics")]
+#[cfg(any(feature = "nav", feature = "physics"))]
 pub(super) unsafe fn triangles(
     (vertices, vertex_count): (*const TksVec3, usize),
     (indices, index_count): (*const u32, usize),
@@ -54,7 +60,8 @@ pub unsafe extern "C" fn tks_debug_lines(
     count: *mut usize,
 ) -> TksStatus {
     with_world(world, |hosted| {
-        check_flags("layers", layers, TKS_DRAW_COLLIDERS | TKS_DRAW_CONTACTS)?;
+        let navigation = TKS_DRAW_NAV_MESH | TKS_DRAW_NAV_PATHS | TKS_DRAW_NAV_AGENTS;
+        check_flags("layers", layers, TKS_DRAW_COLLIDERS | TKS_DRAW_CONTACTS | navigation)?;
         let lend = unsafe { lend("lines", lines.cast::<*const DebugLine>(), count) }?;
         let region = if centre.is_null() {
             (Vec3::ZERO, f32::INFINITY)
@@ -71,6 +78,18 @@ pub unsafe extern "C" fn tks_debug_lines(
             }
             if layers & TKS_DRAW_COLLIDERS != 0 {
                 hosted.world.draw_colliders(lines, region.0, region.1)?;
+            }
+        }
+        #[cfg(feature = "nav")]
+        {
+            if layers & TKS_DRAW_NAV_AGENTS != 0 {
+                hosted.world.draw_nav_agents(lines);
+            }
+            if layers & TKS_DRAW_NAV_PATHS != 0 {
+                hosted.world.draw_nav_paths(lines);
+            }
+            if let Some(mesh) = hosted.world.nav_mesh().filter(|_| layers & TKS_DRAW_NAV_MESH != 0) {
+                mesh.draw(lines, region.0, region.1);
             }
         }
         lend(lines.as_slice());

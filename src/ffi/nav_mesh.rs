@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::args::{copy_out, optional_desc, or_default, out, slice, write_sized};
+use super::args::{copy_out, mirrored, optional_desc, or_default, out, slice, write_sized};
 use super::component::TksVec3;
+use super::geometry::triangles;
 use super::handles::Handles;
 use super::nav_query::Scratch;
 use super::status::{TksStatus, guard};
@@ -155,7 +156,7 @@ unsafe fn settings(desc: &TksNavBakeDesc) -> Result<BakeSettings> {
             InvalidArgument,
             "a volume's area is {area}, and must be below {TKS_NAV_AREA_TYPES}"
         );
-        let outline = unsafe { slice("a volume's outline", volume.outline.cast(), volume.corner_count) }?;
+        let outline = unsafe { mirrored("a volume's outline", volume.outline, volume.corner_count) }?;
         Ok(AreaVolume::new(outline.to_vec(), volume.height, area as u8))
     };
     Ok(BakeSettings {
@@ -182,7 +183,7 @@ unsafe fn settings(desc: &TksNavBakeDesc) -> Result<BakeSettings> {
 }
 
 /// The body of an export that bakes.
-pub(super) unsafe fn bake(
+unsafe fn bake(
     desc: *const TksNavBakeDesc,
     mesh: *mut TksNavMesh,
     triangles: impl FnOnce() -> Result<Triangles>,
@@ -212,18 +213,7 @@ pub unsafe extern "C" fn tks_nav_bake(
     desc: *const TksNavBakeDesc,
     mesh: *mut TksNavMesh,
 ) -> TksStatus {
-    unsafe { bake(desc, mesh, || triangles(vertices, vertex_count, indices, index_count)) }
-}
-
-unsafe fn triangles(
-    vertices: *const TksVec3,
-    vertex_count: usize,
-    indices: *const u32,
-    index_count: usize,
-) -> Result<Triangles> {
-    let (triangles, rest) = unsafe { slice("indices", indices, index_count) }?.as_chunks();
-    ensure!(rest.is_empty(), InvalidArgument, "`index_count` is {index_count}, which is no multiple of 3");
-    Triangles::new(unsafe { slice("vertices", vertices.cast(), vertex_count) }?.to_vec(), triangles.to_vec())
+    unsafe { bake(desc, mesh, || triangles((vertices, vertex_count), (indices, index_count))) }
 }
 
 /// Like `tks_nav_bake`, from the contents of a Wavefront OBJ file.

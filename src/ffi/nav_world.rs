@@ -1,6 +1,6 @@
 //! A world's navigation mesh, and the components and events of its agents.
 
-use super::args::{copy_out, lend, out, write_sized};
+use super::args::{copy_out, lend, mirrors, out, write_sized};
 use super::component::TksVec3;
 use super::entity::TksEntity;
 use super::nav_mesh::{TksNavMesh, insert, shared};
@@ -169,12 +169,18 @@ pub struct TksNavStats {
     pub polygons_cut: u64,
 }
 
+mirrors! {
+    TksNavAgent = NavAgent {
+        target, destination, speed, acceleration, turn_speed, radius, stopping_distance, excluded_areas, velocity, goal, status,
+        priority, accepts_partial, manual_links, ignores_agents
+    }
+    TksNavObstacle = NavObstacle { half_size, shape }
+    TksNavLink = NavLink { start, end, area, two_way }
+    TksNavSettings = NavSettings { search_budget, stuck_seconds }
+}
+
 const _: () = assert!(
-    size_of::<TksNavAgent>() == size_of::<NavAgent>()
-        && size_of::<TksNavObstacle>() == size_of::<NavObstacle>()
-        && size_of::<TksNavLink>() == size_of::<NavLink>()
-        && size_of::<TksNavSettings>() == size_of::<NavSettings>()
-        && size_of::<TksNavEvent>() == size_of::<NavEvent>()
+    size_of::<TksNavEvent>() == size_of::<NavEvent>()
         && TKS_NAV_GOAL_NONE == NavGoal::NONE.0 as u32
         && TKS_NAV_GOAL_DESTINATION == NavGoal::DESTINATION.0 as u32
         && TKS_NAV_GOAL_FOLLOW == NavGoal::FOLLOW.0 as u32

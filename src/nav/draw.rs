@@ -16,13 +16,17 @@ const AGENT_COLOR: u32 = 0x40FF_80FF;
 const TROUBLE_COLOR: u32 = 0xFF40_40FF;
 
 impl NavMesh {
-    /// Adds a line for each edge and each link.
-    pub fn draw(&self, lines: &mut DebugLines) {
-        let graph = &*self.graph;
+    /// Adds a line for each link, and for each edge within `reach` of `centre` on every axis.
+    pub fn draw(&self, lines: &mut DebugLines, centre: Vec3, reach: f32) {
+        let (graph, centre) = (&*self.graph, self.to_local(centre));
+        let is_near =
+            |a: glam::Vec3, b: glam::Vec3| (a.min(b) - centre).max(centre - a.max(b)).max_element() <= reach;
         let is_plain = |polygon: u32| graph.polygons[polygon as usize].area == 0;
         for polygon in graph.whole_polygons_from(0) {
             // A wall counts as the highest polygon, so each edge is drawn once.
-            for (a, b, other) in graph.sides(polygon).filter(|side| side.2 > polygon) {
+            for (a, b, other) in
+                graph.sides(polygon).filter(|&(a, b, other)| other > polygon && is_near(a, b))
+            {
                 let color = match other {
                     super::mesh::WALL => WALL_COLOR,
                     _ if is_plain(polygon) && is_plain(other) => INNER_COLOR,

@@ -81,6 +81,7 @@ TEST(Navigation, AnAgentGoesRoundAnObstacleAndOverALink) {
     const Entity agent = world.spawn(Position{{2, 0, 5}}, NavAgent(4).move_to({22, 0, 5}));
     world.tick();
     EXPECT_GT(nav_corners(world, agent).size(), 2u);
+    EXPECT_EQ(debug_lines(world, TKS_DRAW_NAV_PATHS).size() + 1, nav_corners(world, agent).size());
     NavPaths paths;
     const NavPath path = nav_mesh(world).find_path({2, 0, 5}, {22, 0, 5}, paths);
     EXPECT_EQ(path.links[path.links.size() - 3], link);

@@ -260,9 +260,9 @@ fn the_mesh_the_paths_and_the_agents_can_be_drawn() {
     send(&mut world, at(2.0, 0.0, 2.0), at(8.0, 0.0, 8.0));
     world.tick().unwrap();
     let [mut mesh, mut paths, mut agents] = std::array::from_fn(|_| DebugLines::default());
-    world.nav_mesh().unwrap().draw(&mut mesh);
+    world.nav_mesh().unwrap().draw(&mut mesh, at(5.0, 0.0, 5.0), 6.0);
     world.draw_nav_paths(&mut paths);
     world.draw_nav_agents(&mut agents);
-    assert_eq!([&mesh, &paths, &agents].map(|lines| lines.as_slice().len()), [8, 1, 9]);
+    assert_eq!([&mesh, &paths, &agents].map(|lines| lines.as_slice().len()), [4, 1, 9]);
     assert!(gap(paths.as_slice()[0].to, at(8.0, 0.0, 8.0)) < 0.01);
 }

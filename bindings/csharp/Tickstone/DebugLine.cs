@@ -16,6 +16,15 @@ namespace Tickstone
 
         /// <summary>The normals of the last step's contacts, in red.</summary>
         Contacts = (int)Native.TKS_DRAW_CONTACTS,
+
+        /// <summary>The edges of the navigation mesh in blue, or in orange beside an area type, and its links in pink.</summary>
+        NavMesh = (int)Native.TKS_DRAW_NAV_MESH,
+
+        /// <summary>The line that each agent means to walk, in yellow.</summary>
+        NavPaths = (int)Native.TKS_DRAW_NAV_PATHS,
+
+        /// <summary>A ring and a velocity for each agent: green, or red if it is stuck, without a path or off the mesh.</summary>
+        NavAgents = (int)Native.TKS_DRAW_NAV_AGENTS,
     }
 
     /// <summary>One line, in world space.</summary>

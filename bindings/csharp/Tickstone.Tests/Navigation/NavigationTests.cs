@@ -107,6 +107,23 @@ namespace Tickstone.Tests.Navigation
         }
 
         [Test]
+        public void AWorldsStaticCollidersAreBakedAndTheResultIsDrawn()
+        {
+            World.Spawn(new Position(15, -0.5f, 5), new PhysicsCollider(CollisionShape.Box(30, 1, 20)));
+            World.Spawn(new Position(15, 0.8f, 5), new PhysicsCollider(CollisionShape.Box(1, 1.6f, 8)));
+            (Vec3[] vertices, int[] indices) = World.Physics.StaticTriangles();
+            using NavigationMesh mesh = NavigationMesh.Bake(vertices, indices);
+            World.SetNavMesh(mesh);
+            Entity agent = World.Spawn(new Position(West), new NavAgent(4));
+            World.Get<NavAgent>(agent).MoveTo(East);
+            World.Tick();
+            Assert.AreEqual(22.5, mesh.FindPath(West, East, new NavPaths()).Length, 1);
+            Assert.AreEqual(World.NavCorners(agent, new Vec3[48]) - 1, World.DebugLines(DebugLayers.NavPaths).Length);
+            Assert.AreEqual(9, World.DebugLines(DebugLayers.NavAgents).Length);
+            Assert.Greater(World.DebugLines(DebugLayers.NavMesh).Length, World.DebugLines(DebugLayers.NavMesh, West, 5).Length);
+        }
+
+        [Test]
         public void AParallelSystemAsksTheMeshAndNothingMakesGarbage()
         {
             using NavigationMesh mesh = Swamp();

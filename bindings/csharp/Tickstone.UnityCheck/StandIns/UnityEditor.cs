@@ -72,7 +72,14 @@ namespace UnityEditor
     }
 
     public class AssetImporter : UnityEngine.Object { public extern string assetPath { get; } }
-    public sealed class EditorUtility { public static extern string SaveFilePanelInProject(string title, string defaultName, string extension, string message); }
+
+    public sealed class EditorUtility
+    {
+        public static extern string SaveFilePanelInProject(string title, string defaultName, string extension, string message);
+        public static extern bool DisplayCancelableProgressBar(string title, string info, float progress);
+        public static extern void ClearProgressBar();
+    }
+
     public class AssetPostprocessor { }
 
     public sealed class AssetDatabase

@@ -78,6 +78,7 @@ namespace UnityEngine
         public extern bool enableInstancing { get; set; }
     }
 
+    public struct LayerMask { public extern int value { get; set; } public static extern implicit operator LayerMask(int intVal); }
     public class Rigidbody : Component { }
     public class PhysicMaterial : Object { public extern float dynamicFriction { get; set; } public extern float bounciness { get; set; } }
     public class Collider : Component

@@ -341,6 +341,18 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_DRAW_CONTACTS = 2;
         /// <summary>
+        ///  The edges of the world's navmesh in blue, or in orange beside an area type, and its links in pink.
+        /// </summary>
+        internal const uint TKS_DRAW_NAV_MESH = 4;
+        /// <summary>
+        ///  The line that each agent means to walk, in yellow.
+        /// </summary>
+        internal const uint TKS_DRAW_NAV_PATHS = 8;
+        /// <summary>
+        ///  A ring and a velocity for each agent: green, or red if it is stuck, without a path or off the mesh.
+        /// </summary>
+        internal const uint TKS_DRAW_NAV_AGENTS = 16;
+        /// <summary>
         ///  No rule: distance decides, if the server has a view distance.
         /// </summary>
         internal const uint TKS_VISIBILITY_DEFAULT = 0;

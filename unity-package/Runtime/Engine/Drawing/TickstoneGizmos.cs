@@ -8,7 +8,7 @@ namespace Tickstone.Engine
     public sealed class TickstoneGizmos : MonoBehaviour
     {
         /// <summary>What to draw.</summary>
-        public DebugLayers Layers = DebugLayers.Colliders | DebugLayers.Contacts;
+        public DebugLayers Layers = DebugLayers.Colliders | DebugLayers.Contacts | DebugLayers.NavMesh | DebugLayers.NavPaths | DebugLayers.NavAgents;
 
         /// <summary>How far from the camera to draw.</summary>
         [Range(1, 500)]
