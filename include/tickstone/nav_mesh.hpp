@@ -19,6 +19,7 @@ struct AreaVolume {
 
 /// How to bake. tickstone.h explains the fields, and zero selects each default.
 struct BakeSettings : TksNavBakeDesc {
+    // cppcheck-suppress uninitDerivedMemberVar ; the base is copied whole
     BakeSettings() : TksNavBakeDesc(detail::sized<TksNavBakeDesc>()) {}
 
     /// These are baked in place of `volumes`.
@@ -50,6 +51,7 @@ private:
 
 /// Which ground a query may use, and at what cost. tickstone.h explains the fields.
 struct NavFilter : TksNavFilter {
+    // cppcheck-suppress uninitDerivedMemberVar ; the base is copied whole
     NavFilter() : TksNavFilter(detail::sized<TksNavFilter>()) {}
 };
 
@@ -266,7 +268,7 @@ private:
     void ask(Question<In, Out> question, Span<const Input> inputs, Span<Result> results,
              const NavFilter& filter) const {
         static_assert(sizeof(Out) == sizeof(Result));
-        if (results.size() < inputs.size()) throw Error(TKS_ERROR_BUFFER_TOO_SMALL, "there is room for too few results");
+        if (results.size() < inputs.size()) throw Error(TKS_ERROR_BUFFER_TOO_SMALL, "`results` is too short");
         detail::require(question(handle(), &filter, as<In>(inputs.data()), inputs.size(),
                                  reinterpret_cast<Out*>(results.data())));
     }
