@@ -9,6 +9,7 @@
 #ifndef TICKSTONE_HPP
 #define TICKSTONE_HPP
 
+#include "tickstone/abilities.hpp"
 #include "tickstone/assets.hpp"
 #include "tickstone/debug_lines.hpp"
 #include "tickstone/events.hpp"

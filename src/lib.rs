@@ -24,6 +24,7 @@
 // Lets `component!` name this crate from inside it.
 extern crate self as tickstone;
 
+pub mod ability;
 pub mod asset;
 pub mod codec;
 pub mod ecs;

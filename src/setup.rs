@@ -12,6 +12,7 @@ impl World {
         crate::timer::install(&mut world);
         crate::net::install(&mut world)?;
         crate::physics::register(&mut world)?;
+        crate::ability::install(&mut world)?;
         #[cfg(feature = "physics")]
         crate::physics::install(&mut world);
         #[cfg(feature = "nav")]
@@ -24,7 +25,7 @@ impl AssetTypes {
     /// The built-in types, with their checks and compilers. Every host and the `tickstone` tool start from these.
     pub fn new() -> Self {
         Self::with_built_in(|types| {
-            types.add::<crate::asset::TriggerMap>()?;
+            crate::ability::register_assets(types)?;
             Ok(())
         })
     }

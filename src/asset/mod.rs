@@ -76,7 +76,7 @@ mod macros;
 mod names;
 mod problems;
 mod set;
-mod triggers;
+
 mod typed;
 mod types;
 mod types_file;
@@ -85,9 +85,9 @@ mod watcher;
 
 pub use describe::{AssetEnum, AssetField, AssetKind, AssetType};
 pub use files::asset_files;
+pub(crate) use names::nearest;
 pub use problems::{AssetProblem, AssetProblems, Problems};
 pub use set::Assets;
-pub use triggers::{Trigger, TriggerMap};
 pub use typed::{AssetData, AssetValue, Ref};
 pub use types::AssetTypes;
 pub use types_file::TYPES_FILE_SUFFIX;

@@ -36,7 +36,7 @@ pub(super) fn excerpt(text: &str) -> String {
 }
 
 /// The end of a message that offers the nearest of the names, or nothing if there is none.
-pub(super) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn nearest<'a>(wrong: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let wrong = fold(&excerpt(wrong));
     let distances = names.into_iter().map(|name| (strsim::osa_distance(&wrong, &fold(name)), name));
     match distances.min() {

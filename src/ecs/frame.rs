@@ -42,6 +42,8 @@ pub enum StepKind {
     PostWrite = 6,
     /// Read [`World::due_rpcs`].
     Rpcs = 7,
+    /// The host has hits to judge, or ability events to hear. Rust programs use handlers instead.
+    Abilities = 8,
 }
 
 impl StepKind {
@@ -53,6 +55,7 @@ impl StepKind {
         Self::PreWrite,
         Self::PostWrite,
         Self::Rpcs,
+        Self::Abilities,
     ];
 }
 

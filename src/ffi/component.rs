@@ -60,6 +60,16 @@ pub const TKS_CHARACTER_MOTOR: u32 = 19;
 pub const TKS_HITBOX: u32 = 20;
 /// A `TksPhysicsSettings`, which is a singleton.
 pub const TKS_PHYSICS_SETTINGS: u32 = 21;
+/// An entity's attributes. This and the next four are for replicators and queries; only the library reads or writes them.
+pub const TKS_ATTRIBUTE_STATE: u32 = 22;
+/// The effects that last on an entity.
+pub const TKS_EFFECT_STATE: u32 = 23;
+/// An entity's abilities and recent cues.
+pub const TKS_ABILITY_STATE: u32 = 24;
+/// The tags that the game has given an entity.
+pub const TKS_TAG_STATE: u32 = 25;
+/// A projectile in flight. It starts with the id of its asset, its source and its target, of 8 bytes each.
+pub const TKS_PROJECTILE_STATE: u32 = 26;
 
 const _: () = assert!(
     TKS_POSITION == ComponentId::POSITION.0
@@ -83,6 +93,11 @@ const _: () = assert!(
         && TKS_CHARACTER_MOTOR == ComponentId::CHARACTER_MOTOR.0
         && TKS_HITBOX == ComponentId::HITBOX.0
         && TKS_PHYSICS_SETTINGS == ComponentId::PHYSICS_SETTINGS.0
+        && TKS_ATTRIBUTE_STATE == ComponentId::ATTRIBUTE_STATE.0
+        && TKS_EFFECT_STATE == ComponentId::EFFECT_STATE.0
+        && TKS_ABILITY_STATE == ComponentId::ABILITY_STATE.0
+        && TKS_TAG_STATE == ComponentId::TAG_STATE.0
+        && TKS_PROJECTILE_STATE == ComponentId::PROJECTILE_STATE.0
 );
 
 /// A point or direction.

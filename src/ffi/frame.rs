@@ -26,6 +26,8 @@ pub const TKS_STEP_PRE_WRITE: u32 = 5;
 pub const TKS_STEP_POST_WRITE: u32 = 6;
 /// RPCs or cues have arrived. The items are `TksRpcCall`s.
 pub const TKS_STEP_RPCS: u32 = 7;
+/// Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
+pub const TKS_STEP_ABILITIES: u32 = 8;
 
 const _: () = assert!(
     TKS_STEP_SYSTEMS == StepKind::Systems as u32
@@ -35,6 +37,7 @@ const _: () = assert!(
         && TKS_STEP_PRE_WRITE == StepKind::PreWrite as u32
         && TKS_STEP_POST_WRITE == StepKind::PostWrite as u32
         && TKS_STEP_RPCS == StepKind::Rpcs as u32
+        && TKS_STEP_ABILITIES == StepKind::Abilities as u32
 );
 
 /// The tick has run before, and is running again after a rollback.

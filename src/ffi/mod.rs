@@ -56,6 +56,10 @@ mod nav_query;
 #[cfg(feature = "nav")]
 mod nav_world;
 
+mod ability;
+mod ability_events;
+mod effect;
+
 mod geometry;
 #[cfg(feature = "physics")]
 mod physics;

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::DisplayPose;
 use crate::Result;
-use crate::ecs::{ComponentId, Entity, World};
+use crate::ecs::{ComponentId, Entity, World, each_written};
 use crate::schema::{Quat, Vec3};
-use crate::snapshot::{Schema, each_written};
+use crate::snapshot::Schema;
 
 /// An offset is dropped once this little of it is left.
 const FADED: f32 = 1e-3;

@@ -12,10 +12,10 @@ use super::NetEvent;
 use super::exchange::kind;
 use super::transport::wire::{Reader, put_number, put_prefixed};
 use crate::Result;
-use crate::ecs::{ComponentId, Entity, World};
+use crate::ecs::{ComponentId, Entity, World, each_written};
 use crate::error::{ensure, error};
 use crate::schema::field::validate_name;
-use crate::snapshot::{InLevel, Schema, each_written};
+use crate::snapshot::{InLevel, Schema};
 
 /// The most levels that are loaded at once.
 const MAX_LEVELS: usize = 256;

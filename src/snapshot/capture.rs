@@ -10,7 +10,7 @@ use super::layout::{Member, State};
 use super::{CapturedBlock, Schema};
 use crate::Result;
 use crate::ecs::storage::{Place, ROWS_PER_WORD};
-use crate::ecs::{ComponentId, Entity, EventKind, Observer, World};
+use crate::ecs::{ComponentId, Entity, EventKind, Observer, World, each_written};
 use crate::schema::words::Losses;
 
 /// Where an entity's row is.
@@ -367,42 +367,5 @@ impl Rows {
             words,
             member.is_implicit,
         );
-    }
-}
-
-/// Visits the values of `component` that may have been written after version `since`. It skips the tables in
-/// which no entity can hold one of `markers`.
-#[inline]
-pub(crate) fn each_written(
-    world: &World,
-    component: ComponentId,
-    markers: &[ComponentId],
-    since: u64,
-    mut visit: impl FnMut(Entity, Place),
-) {
-    let store = &world.stores[component];
-    let mut scan = |table, entities: &[Entity]| {
-        for (group, entities) in entities.chunks(ROWS_PER_WORD).enumerate() {
-            let first = (group * ROWS_PER_WORD) as u32;
-            if since == 0 || store.place(table, first).is_some_and(|place| place.last_written() > since) {
-                for (row, &entity) in (first..).zip(entities) {
-                    store
-                        .place(table, row)
-                        .filter(|place| place.is_held())
-                        .inspect(|&place| visit(entity, place));
-                }
-            }
-        }
-    };
-    if store.is_sparse() {
-        return scan(0, store.members());
-    }
-    for &table in world.tables.created.iter().filter(|&&table| store.column(table).is_some()) {
-        let may_hold = |&marker: &ComponentId| {
-            world.stores[marker].is_sparse() || world.stores[marker].column(table).is_some()
-        };
-        if markers.iter().any(may_hold) {
-            scan(table, &world.tables[table].entities);
-        }
     }
 }

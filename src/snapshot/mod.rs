@@ -17,7 +17,7 @@ mod whole;
 
 pub(crate) use apply::{Applier, Scope, Update, despawn};
 pub(crate) use block::{CHUNK, CapturedBlock};
-pub(crate) use capture::{Capture, FormatJob, Spot, each_written};
+pub(crate) use capture::{Capture, FormatJob, Spot};
 pub use changes::{Change, ChangeKind, Changes};
 pub use components::{InLevel, Owner, Teleport};
 pub(crate) use layout::{Layout, Member, Row, Schema, describe_fields};

@@ -34,7 +34,7 @@ fn a_trigger_map_from_newtonsoft_loads_as_it_is() {
     let trigger = r#"{"$id": "1", "$type": "Game.Triggers.Trigger, Game", "Guid": 1049013026812243513,
         "name": "start", "hideFlags": 0}"#;
     let assets = AssetTypes::new().load_memory([("map", map), ("trigger", trigger)]).unwrap();
-    let map: TriggerMap = assets.named("level_1").unwrap();
+    let map: tickstone::ability::TriggerMap = assets.named("level_1").unwrap();
     assert_eq!((map.id.0, map.triggers[0].id().0), (2939160978917940160, 1049013026812243513));
 }
 

@@ -27,7 +27,6 @@ pub(crate) trait Writer {
     /// A count, then each index as its difference from the one before.
     fn indices(&mut self, indices: impl ExactSizeIterator<Item = u32>);
     /// A count, then the items as they lie in memory.
-    #[cfg(feature = "physics")]
     fn array<T: bytemuck::Pod>(&mut self, items: &[T]);
 }
 
@@ -46,7 +45,6 @@ impl Writer for Vec<u8> {
         self.number(count as u64);
     }
 
-    #[cfg(feature = "physics")]
     fn array<T: bytemuck::Pod>(&mut self, items: &[T]) {
         self.count(items.len());
         self.extend_from_slice(bytemuck::cast_slice(items));
@@ -153,7 +151,6 @@ impl<'a> Reader<'a> {
         self.take(size_of::<T>()).map(bytemuck::pod_read_unaligned)
     }
 
-    #[cfg(feature = "physics")]
     pub(crate) fn array<T: bytemuck::Pod>(&mut self) -> Result<Vec<T>> {
         let length = self.count()?.saturating_mul(size_of::<T>());
         Ok(self.take(length)?.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect())

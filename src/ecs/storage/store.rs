@@ -159,7 +159,6 @@ impl Store {
     }
 
     /// Whether any table has had a column of it.
-    #[cfg(feature = "physics")]
     pub(crate) fn was_ever_used(&self) -> bool {
         !self.columns.is_empty()
     }

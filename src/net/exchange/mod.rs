@@ -32,9 +32,8 @@ use self::queue::Queue;
 pub(super) use self::uplink::Uplink;
 use super::transport::{ClientId, MAX_MESSAGE_BYTES};
 use crate::Result;
-use crate::ecs::{ComponentId, Entity, World};
+use crate::ecs::{ComponentId, Entity, World, each_written};
 use crate::error::{ensure, error};
-use crate::snapshot::each_written;
 
 /// The most that a world's calls to itself may take until they are delivered.
 const MAX_LOOPBACK_BYTES: usize = 64 << 20;

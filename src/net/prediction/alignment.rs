@@ -11,10 +11,10 @@ use rustc_hash::FxHashMap;
 use crate::Result;
 use crate::ecs::random::mix;
 use crate::ecs::storage::Slot;
-use crate::ecs::{ComponentId, Entity, EventKind, Observer, RandomKey, World};
+use crate::ecs::{ComponentId, Entity, EventKind, Observer, RandomKey, World, each_written};
 use crate::net::transport::ClientId;
 use crate::schema::words::Losses;
-use crate::snapshot::{Layout, Schema, each_written};
+use crate::snapshot::{Layout, Schema};
 
 /// A reference as a word that means something only in this world. The dead are null.
 pub(super) fn word_of(world: &World, entity: Entity) -> u32 {

@@ -10,11 +10,11 @@ use super::nearby::{Member, Nearby};
 use super::view::View;
 use crate::Result;
 use crate::codec::set_bits;
-use crate::ecs::{ComponentId, Observer, World};
+use crate::ecs::{ComponentId, Observer, World, each_written};
 use crate::net::ServerOptions;
 use crate::net::transport::ClientId;
 use crate::schema::Vec3;
-use crate::snapshot::{CHUNK, Capture, Schema, Spot, each_written};
+use crate::snapshot::{CHUNK, Capture, Schema, Spot};
 
 type Key = [i32; 3];
 

@@ -41,7 +41,7 @@ use self::simulation::Simulation;
 use crate::Result;
 use crate::ecs::module::{Hook, Module, Staged};
 use crate::ecs::save::{Loader, Reader};
-use crate::ecs::storage::TableId;
+
 use crate::ecs::{ComponentId, Entity, Phase, Step, World};
 use crate::error::error;
 
@@ -66,15 +66,8 @@ pub(crate) fn install(world: &mut World) {
     world.install(Physics::default());
 }
 
-/// The tables, other than those of prefabs, that have a component.
-fn tables_with(world: &World, component: ComponentId) -> impl Iterator<Item = TableId> + '_ {
-    let (store, prefabs) = (&world.stores[component], &world.stores[ComponentId::PREFAB]);
-    let tables = if store.was_ever_used() { &world.tables.created[..] } else { &[] };
-    tables.iter().copied().filter(|&table| store.column(table).is_some() && prefabs.column(table).is_none())
-}
-
 fn entities_with(world: &World, component: ComponentId) -> impl Iterator<Item = Entity> + '_ {
-    tables_with(world, component).flat_map(|table| world.tables[table].entities.iter().copied())
+    world.tables_with(component).flat_map(|table| world.tables[table].entities.iter().copied())
 }
 
 impl Physics {

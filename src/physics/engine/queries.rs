@@ -13,7 +13,7 @@ use super::history::Rewound;
 use super::pieces::each_piece;
 use super::placement::{pose, vec3, vector};
 use super::scene::{Entry, Scene};
-use super::shapes::Shapes;
+use super::shapes::{MIN_SIZE, Shapes};
 use crate::Result;
 use crate::ecs::{Entity, TickPoint, World};
 use crate::error::ensure;
@@ -175,6 +175,9 @@ struct View<'a> {
     filter: &'a PhysicsFilter,
     /// If there are these, they stand in for the hitboxes of the tree.
     rewound: Option<&'a [Rewound]>,
+    /// The colliders to pass through, besides those that the filter hides.
+    passes: Option<&'a dyn Fn(Entity) -> bool>,
+    world: &'a World,
 }
 
 impl View<'_> {
@@ -184,6 +187,7 @@ impl View<'_> {
         (layers == 0 || layers >> entry.collider.layer & 1 != 0)
             && (triggers || !bool::from(entry.collider.is_trigger))
             && (ignore.is_null() || ignore != entry.entity && ignore != entry.owner)
+            && self.passes.is_none_or(|passes| !passes(entry.entity))
     }
 
     #[inline]
@@ -294,7 +298,35 @@ impl World {
             physics.scene.refresh(world, &physics.shapes, &mut physics.faults)?;
             let rewound =
                 filter.moment.and_then(|moment| physics.history.rewind(world, &physics.scene, moment));
-            work(&View { scene: &physics.scene, shapes: &physics.shapes, filter, rewound })
+            work(&View {
+                scene: &physics.scene,
+                shapes: &physics.shapes,
+                filter,
+                rewound,
+                passes: None,
+                world,
+            })
+        })
+    }
+
+    /// The first collider that a ray, or a sphere with a radius, meets and does not pass through.
+    pub(crate) fn cast_past(
+        &mut self,
+        path: RayCast,
+        radius: f32,
+        filter: &PhysicsFilter,
+        passes: &dyn Fn(&World, Entity) -> bool,
+    ) -> Result<Option<PhysicsHit>> {
+        path.check()?;
+        self.with_view(filter, |view| {
+            let view = View { passes: Some(&|collider| passes(view.world, collider)), ..*view };
+            let is_ray = radius < MIN_SIZE;
+            Ok(if is_ray {
+                view.cast_ray(&path)
+            } else {
+                view.cast_shape(&ShapeCast::new(CollisionShape::sphere(radius), path))?
+            }
+            .some())
         })
     }
 

@@ -7,6 +7,10 @@ namespace Tickstone
     public sealed partial class World
     {
         private AssetSet assets = AssetSet.Empty;
+        private WorldAbilities? abilities;
+
+        /// <summary>Attributes, tags, effects, abilities, projectiles and trigger maps.</summary>
+        public WorldAbilities Abilities => abilities ??= new WorldAbilities(this);
 
         /// <summary>The world's assets, which can be replaced between frames. A server admits only clients that have the same ones.</summary>
         public AssetSet Assets
@@ -16,6 +20,8 @@ namespace Tickstone
             {
                 Errors.Check(Native.tks_world_set_assets(Handle, (value ?? throw new ArgumentNullException(nameof(value))).Handle));
                 assets = value;
+                // From now on a motion may have clips of the game's own to run.
+                abilities ??= new WorldAbilities(this);
             }
         }
     }

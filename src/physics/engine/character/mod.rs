@@ -15,7 +15,7 @@ use super::checks::{self, CheckedCollider, Faults, Settings};
 use super::placement::{read_vector, vec3, vector};
 use super::scene::Scene;
 use super::shapes::Shapes;
-use super::tables_with;
+
 use crate::Result;
 use crate::ecs::{ComponentId, Entity, World};
 use crate::physics::CharacterMotor;
@@ -59,7 +59,7 @@ impl Characters {
     ) -> Result<()> {
         let is_own =
             |&table: &_| world.role.focus.as_ref().is_none_or(|focus| focus.includes(&world.stores, table));
-        for table in tables_with(world, ComponentId::CHARACTER_MOTOR).filter(is_own) {
+        for table in world.tables_with(ComponentId::CHARACTER_MOTOR).filter(is_own) {
             self.all.extend(&world.tables[table].entities);
         }
         self.all.sort_unstable();

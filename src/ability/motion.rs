@@ -1,0 +1,232 @@
+//! Plays motions.
+//!
+//! A tick covers a stretch of the timeline, and every clip that touches the stretch is played. So none is skipped at
+//! any speed. Time is in whole parts of a tick, so it never drifts.
+
+use super::components::{AbilitySlot, AbilityState, RaisedCue, part, part_mut};
+use super::events::{AbilityEvent, AbilityEventKind as Kind};
+use super::index::list_predicted;
+use super::magnitude::Context;
+use super::queue::Request;
+use super::rules::MotionRules;
+use super::{Clip, ClipKind, Combat, is_simulated};
+use crate::Result;
+use crate::ecs::{ComponentId, Entity, World};
+use crate::physics::CharacterMotor;
+use crate::schema::{Quat, Vec3};
+
+pub(super) const PARTS_OF_A_TICK: u32 = 1024;
+pub(super) const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
+const FORWARD: Vec3 = Vec3::new(0.0, 0.0, 1.0);
+
+/// A motion at one tick rate.
+#[derive(Clone, Copy)]
+pub(super) struct Timeline<'a> {
+    motion: &'a MotionRules,
+    parts_per_second: f64,
+}
+
+impl<'a> Timeline<'a> {
+    pub(super) fn new(world: &World, motion: &'a MotionRules) -> Self {
+        Self { motion, parts_per_second: f64::from(PARTS_OF_A_TICK * world.options.tick_rate) }
+    }
+
+    fn length(self) -> u64 {
+        ((f64::from(self.motion.length) * self.parts_per_second).round() as u64).max(1)
+    }
+
+    /// When a clip starts and ends. It lasts for at least one part, inside the motion.
+    fn span(self, clip: &Clip) -> (u64, u64) {
+        let [start, end] = [clip.start, clip.start + clip.length]
+            .map(|seconds| (f64::from(seconds) * self.parts_per_second).round() as u64);
+        let start = start.min(self.length() - 1);
+        (start, end.clamp(start + 1, self.length()))
+    }
+
+    /// The clips that have started and not ended once the motion has come so far.
+    pub(super) fn open_at(self, time: u64) -> impl Iterator<Item = &'a Clip> {
+        self.motion
+            .clips
+            .iter()
+            .filter(move |clip| matches!(self.span(clip), (start, end) if start < time && time < end))
+    }
+}
+
+/// At unit length, unless it has no direction.
+pub(super) fn unit(vector: Vec3) -> Option<Vec3> {
+    Some(vector.length())
+        .filter(|length| length.is_normal() && *length > 1e-6)
+        .map(|length| vector * length.recip())
+}
+
+/// Where a caster is, and where it aims.
+pub(super) struct Stance {
+    pub(super) position: Vec3,
+    #[cfg_attr(not(feature = "physics"), allow(dead_code))]
+    pub(super) aim: Vec3,
+    /// Turns +z to the level part of the aim.
+    pub(super) heading: Quat,
+}
+
+impl Stance {
+    fn of(world: &World, caster: Entity, slot: &AbilitySlot) -> Self {
+        let position = world.read::<Vec3>(caster, ComponentId::POSITION).unwrap_or_default();
+        let facing =
+            world.read::<Quat>(caster, ComponentId::ROTATION).unwrap_or_default().or_identity() * FORWARD;
+        let to_target = || unit(world.read::<Vec3>(slot.target, ComponentId::POSITION)? - position);
+        let aim = unit(slot.aim).or_else(to_target).or_else(|| unit(facing)).unwrap_or(FORWARD);
+        Self { position, aim, heading: Quat::from_axis_angle(UP, libm::atan2f(aim.x, aim.z)) }
+    }
+}
+
+impl Combat<'_> {
+    pub(super) fn advance_motions(&mut self) -> Result<()> {
+        let mut casters = std::mem::take(&mut self.state.index.scratch);
+        list_predicted(self.world, ComponentId::ABILITY_STATE, &mut casters);
+        let world = &*self.world;
+        self.state.index.casters.retain(|&caster| {
+            world.role.focus.is_none()
+                && is_simulated(world, caster)
+                && part(world, caster).is_some_and(AbilityState::is_running)
+        });
+        casters.extend(&self.state.index.casters);
+        let mut outcome = Ok(());
+        for &caster in &casters {
+            self.interrupt(caster);
+            for index in 0..part::<AbilityState>(self.world, caster).map_or(0, |state| state.slots.len()) {
+                outcome = outcome.and(self.advance_motion(caster, index));
+            }
+        }
+        self.state.index.scratch = casters;
+        outcome
+    }
+
+    fn advance_motion(&mut self, caster: Entity, index: usize) -> Result<()> {
+        let slot = part::<AbilityState>(self.world, caster).map(|state| state.slots[index]);
+        let Some(mut slot) = slot.filter(|slot| slot.is_running.into()) else { return Ok(()) };
+        let Some(motion) = self.rules.abilities.get(slot.ability).and_then(|own| own.asset.motion) else {
+            self.stop(caster, index, Kind::ABILITY_CANCELLED);
+            return Ok(());
+        };
+        let timeline = Timeline::new(self.world, self.rules.motions.at(motion));
+        let (length, mut left, mut outcome) =
+            (timeline.length(), u64::from(slot.step.min(1000 * PARTS_OF_A_TICK)), Ok(()));
+        let mut has_ended = false;
+        while left > 0 && !has_ended {
+            let from = u64::from(slot.time).min(length);
+            let to = (from + left).min(length);
+            for clip in &timeline.motion.clips {
+                let (start, end) = timeline.span(clip);
+                if start < to && from < end {
+                    let share = |time: u64| (time.clamp(start, end) - start) as f32 / (end - start) as f32;
+                    outcome = outcome.and(self.play_clip(
+                        caster,
+                        &slot,
+                        clip,
+                        from <= start,
+                        [from, to].map(share),
+                    ));
+                    if end <= to {
+                        self.end_clip(caster, &slot, clip, Kind::CLIP_ENDED);
+                    }
+                }
+            }
+            (left, slot.time) = (left - (to - from), to as u32);
+            if to == length {
+                (slot.time, slot.loops) = (0, slot.loops.wrapping_add(1));
+                has_ended = timeline.motion.loops != 0 && slot.loops >= timeline.motion.loops;
+            }
+        }
+        if let Some(state) = part_mut::<AbilityState>(self.world, caster) {
+            state.slots[index] = slot;
+        }
+        if has_ended {
+            self.stop(caster, index, Kind::ABILITY_ENDED);
+        }
+        outcome
+    }
+
+    /// Plays the part of a clip between two shares of its length.
+    fn play_clip(
+        &mut self,
+        caster: Entity,
+        slot: &AbilitySlot,
+        clip: &Clip,
+        is_starting: bool,
+        [old, value]: [f32; 2],
+    ) -> Result<()> {
+        let context = slot.context(caster);
+        match &clip.kind {
+            ClipKind::ApplyEffect { effect, to } if is_starting => {
+                self.apply_all(&[*effect], &Context { target: context.entity(*to), ..context })
+            }
+            ClipKind::Cue { cue } if is_starting => {
+                let raised = RaisedCue { name: cue.key, tick: self.world.time.tick as u32 };
+                if let Some(state) = part_mut::<AbilityState>(self.world, caster) {
+                    if state.cues.is_full() {
+                        state.cues.remove(0);
+                    }
+                    state.cues.push(raised);
+                }
+            }
+            ClipKind::Move { by } => {
+                self.move_caster(caster, Stance::of(self.world, caster, slot), *by * (value - old))
+            }
+            #[cfg(feature = "physics")]
+            ClipKind::Fire { .. } if is_starting => {
+                return self.fire_volley(clip, &Stance::of(self.world, caster, slot), &context);
+            }
+            #[cfg(feature = "physics")]
+            ClipKind::HitWindow { .. } => {
+                return self.strike(slot, clip, is_starting, &Stance::of(self.world, caster, slot), &context);
+            }
+            ClipKind::Host => {
+                let told = |kind| AbilityEvent {
+                    point: slot.aim,
+                    ..AbilityEvent::new(kind, caster, slot.target, clip.id)
+                };
+                if is_starting {
+                    self.state.queue.tell(told(Kind::CLIP_STARTED));
+                }
+                self.state.queue.tell(AbilityEvent { old, value, ..told(Kind::CLIP_ADVANCED) });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn move_caster(&mut self, caster: Entity, stance: Stance, by: Vec3) {
+        let by = stance.heading * by;
+        match self
+            .world
+            .read::<CharacterMotor>(caster, ComponentId::CHARACTER_MOTOR)
+            .filter(|_| cfg!(feature = "physics"))
+        {
+            Some(motor) => {
+                let walk = motor.walk + by * self.world.options.tick_rate as f32;
+                self.world.settle(
+                    caster,
+                    ComponentId::CHARACTER_MOTOR,
+                    Some(CharacterMotor { walk, ..motor }),
+                );
+            }
+            None => _ = self.world.settle(caster, ComponentId::POSITION, Some(stance.position + by)),
+        }
+    }
+
+    pub(super) fn end_clip(&mut self, caster: Entity, slot: &AbilitySlot, clip: &Clip, kind: Kind) {
+        match &clip.kind {
+            ClipKind::ApplyEffect { effect, to } if clip.length > 0.0 => {
+                let context = Context { target: slot.context(caster).entity(*to), ..slot.context(caster) };
+                self.state
+                    .queue
+                    .clean_up(Request { count: 1, ..Request::new(Request::REMOVE, effect.id(), &context) });
+            }
+            ClipKind::Host => self.state.queue.tell(AbilityEvent {
+                point: slot.aim,
+                ..AbilityEvent::new(kind, caster, slot.target, clip.id)
+            }),
+            _ => {}
+        }
+    }
+}
