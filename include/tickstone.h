@@ -136,6 +136,21 @@
 // A `TksPhysicsSettings`, which is a singleton.
 #define TKS_PHYSICS_SETTINGS 21
 
+// An entity's attributes. This and the next four are for replicators and queries; only the library reads or writes them.
+#define TKS_ATTRIBUTE_STATE 22
+
+// The effects that last on an entity.
+#define TKS_EFFECT_STATE 23
+
+// An entity's abilities and recent cues.
+#define TKS_ABILITY_STATE 24
+
+// The tags that the game has given an entity.
+#define TKS_TAG_STATE 25
+
+// A projectile in flight. It starts with the id of its asset, its source and its target, of 8 bytes each.
+#define TKS_PROJECTILE_STATE 26
+
 // A column of a table: the fastest to iterate. Adding or removing it moves the entity.
 #define TKS_STORAGE_TABLE 0
 
@@ -319,6 +334,9 @@
 
 // RPCs or cues have arrived. The items are `TksRpcCall`s.
 #define TKS_STEP_RPCS 7
+
+// Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
+#define TKS_STEP_ABILITIES 8
 
 // The tick has run before, and is running again after a rollback.
 #define TKS_TIME_RERUN 1
@@ -666,6 +684,108 @@
 
 // It cannot be put on the mesh.
 #define TKS_NAV_EVENT_OFF_MESH 6
+
+// The caster does not have it.
+#define TKS_REFUSED_NOT_GRANTED 1
+
+// The caster is a prefab, or this is a client that does not predict it.
+#define TKS_REFUSED_NOT_SIMULATED 2
+
+// Its motion is still running.
+#define TKS_REFUSED_RUNNING 3
+
+// The caster lacks the tag `name`.
+#define TKS_REFUSED_MISSING_TAG 4
+
+// The caster has the tag `name`, or a running ability blocks that tag of this one.
+#define TKS_REFUSED_BLOCKED 5
+
+// It has no charge, or its interval has not passed.
+#define TKS_REFUSED_COOLDOWN 6
+
+// The caster has too little of the attribute `name`.
+#define TKS_REFUSED_COST 7
+
+// It needs a target and has none, or one that the tag `name` rules out.
+#define TKS_REFUSED_BAD_TARGET 8
+
+// The target is too far away.
+#define TKS_REFUSED_OUT_OF_RANGE 9
+
+// Too long a chain of reactions has led to this.
+#define TKS_REFUSED_CHAIN_TOO_LONG 10
+
+// Only finds out whether the ability could be used.
+#define TKS_CAST_TEST 1
+
+// The current value of the attribute `name` went from `old` to `value`. `asset` is the effect or ability, if any.
+#define TKS_ON_ATTRIBUTE_CHANGED 1
+
+// An effect was applied. `value` is its stacks.
+#define TKS_ON_EFFECT_APPLIED 2
+
+// It was not: the tag `name` forbade it or, without one, it was vetoed or there was no room.
+#define TKS_ON_EFFECT_REFUSED 3
+
+// A lasting effect was removed or dispelled.
+#define TKS_ON_EFFECT_REMOVED 4
+
+// It ran out.
+#define TKS_ON_EFFECT_EXPIRED 5
+
+// An ability was activated. For it and for clips, `entity` is the caster and `other` its target.
+#define TKS_ON_ABILITY_ACTIVATED 6
+
+// It finished.
+#define TKS_ON_ABILITY_ENDED 7
+
+// It was cancelled or interrupted.
+#define TKS_ON_ABILITY_CANCELLED 8
+
+// A projectile from `other` hit a target or a wall at `point`.
+#define TKS_ON_PROJECTILE_HIT 9
+
+// The signal `name` was raised with `value`.
+#define TKS_ON_SIGNAL 10
+
+// The entity's motion raised the cue `name`. It comes before `Update`, on every peer that has the entity.
+#define TKS_ON_CUE 11
+
+// A cue was predicted that the server did not raise.
+#define TKS_ON_CUE_CANCELLED 12
+
+// A clip of the game's own, whose id is `asset`, started. For clips, `point` is the aim.
+#define TKS_ON_CLIP_STARTED 13
+
+// It went from `old` to `value` of its length. This comes at least once, in each tick that it runs.
+#define TKS_ON_CLIP_ADVANCED 14
+
+// It ended.
+#define TKS_ON_CLIP_ENDED 15
+
+// Its ability was cancelled while it ran.
+#define TKS_ON_CLIP_CANCELLED 16
+
+// A trigger ran an action of the game's own, whose id is `asset`, on the entity.
+#define TKS_ON_ACTION 17
+
+// It is one firing of a periodic effect.
+#define TKS_HIT_PERIODIC 1
+
+// Set it to keep the hit from happening.
+#define TKS_HIT_VETOED 2
+
+// Nothing is left to resolve.
+#define TKS_NEXT_NONE 0
+
+// `hit` has been set. It lands in the next call; before that, `tks_abilities_judge` can change it.
+#define TKS_NEXT_HIT 1
+
+// `event` has been set.
+#define TKS_NEXT_EVENT 2
+
+// The `ticks_left` of an infinite effect.
+#define TKS_FOREVER 4294967295
 
 // The outlines of colliders: grey if static, blue if kinematic, green if dynamic, dark green asleep, yellow for triggers.
 #define TKS_DRAW_COLLIDERS 1
@@ -1792,6 +1912,96 @@ typedef struct TksNavStats {
   // How many times a baked polygon has been cut around obstacles.
   uint64_t polygons_cut;
 } TksNavStats;
+
+// How an ability is used.
+typedef struct TksCast {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_CAST_` flags.
+  uint32_t flags;
+  // On whom, or zero.
+  TksEntity target;
+  // A direction of any length. Zero means towards the target, or else the caster's +z.
+  struct TksVec3 aim;
+  // The value of Caller magnitudes.
+  float value;
+} TksCast;
+
+// A hash of the name of an attribute, tag, cue or signal. Zero is no name.
+typedef uint32_t TksNameKey;
+
+// Why an ability cannot be used.
+typedef struct TksRefusal {
+  // A `TKS_REFUSED_` constant, or zero if it can be.
+  uint32_t kind;
+  TksNameKey name;
+} TksRefusal;
+
+// How one of an entity's abilities stands.
+typedef struct TksAbilityStatus {
+  uint64_t ability;
+  float level;
+  // How many uses it has stored.
+  uint32_t charges;
+  // The ticks until cooldown and interval allow a use.
+  uint32_t ticks_until_ready;
+  // The ticks that a charge takes to return.
+  uint32_t cooldown;
+  // How far its motion has come in this loop, in seconds.
+  float motion_time;
+  // 1 while its motion runs.
+  uint32_t is_running;
+} TksAbilityStatus;
+
+// An effect that is about to be applied, or to fire.
+typedef struct TksHit {
+  TksEntity target;
+  // Who applies it, or zero.
+  TksEntity source;
+  uint64_t effect;
+  // The magnitude of each modifier in order: for one stack, or for all if it is periodic.
+  float amounts[4];
+  // The attribute of each modifier, or zero.
+  uint32_t attributes[4];
+  float level;
+  // The caller's value.
+  float value;
+  // How many reactions led to it.
+  uint32_t depth;
+  // `TKS_HIT_` flags.
+  uint32_t flags;
+} TksHit;
+
+// Something that has happened.
+typedef struct TksAbilityEvent {
+  // Whom it happened to. It may have been destroyed since.
+  TksEntity entity;
+  // Who caused it, or zero.
+  TksEntity other;
+  // The id of the effect, ability, projectile, clip or action.
+  uint64_t asset;
+  // A `TKS_ON_` constant, which says what the rest means.
+  uint32_t kind;
+  TksNameKey name;
+  float value;
+  float old;
+  struct TksVec3 point;
+  // How many reactions led to it.
+  uint32_t depth;
+} TksAbilityEvent;
+
+// A lasting effect on an entity.
+typedef struct TksEffectStatus {
+  uint64_t effect;
+  // Who last applied it, or zero.
+  TksEntity source;
+  uint32_t stacks;
+  uint32_t ticks_left;
+  // The ticks that it had when it was last applied.
+  uint32_t duration;
+  // Zero.
+  uint32_t reserved;
+} TksEffectStatus;
 
 // One line, in world space.
 typedef struct TksDebugLine {
@@ -2957,6 +3167,135 @@ TksStatus tks_nav_corners(TksWorld world,
 
 // Fills `stats`.
 TksStatus tks_nav_stats(TksWorld world, struct TksNavStats *stats);
+
+// Gives an entity an ability, or changes the level of one that it has.
+TksStatus tks_ability_grant(TksWorld world, TksEntity entity, uint64_t ability, float level);
+
+// Cancels an ability and takes it away, if the entity has it.
+TksStatus tks_ability_revoke(TksWorld world, TksEntity entity, uint64_t ability);
+
+// Uses an ability, or says why not; a refusal is no failure. Its cost and charge go at once, its effects are queued,
+// and its motion starts after the tick's systems. `cast` may be null.
+TksStatus tks_ability_activate(TksWorld world,
+                               TksEntity caster,
+                               uint64_t ability,
+                               const struct TksCast *cast,
+                               struct TksRefusal *refusal);
+
+// Cancels an ability, or with zero all. Nothing is refunded. `was_running`, which may be null, receives 1 or 0.
+TksStatus tks_ability_cancel(TksWorld world,
+                             TksEntity caster,
+                             uint64_t ability,
+                             uint8_t *was_running);
+
+// An entity's abilities, in the order granted. There are at most 16.
+TksStatus tks_abilities_of(TksWorld world,
+                           TksEntity entity,
+                           struct TksAbilityStatus *abilities,
+                           size_t capacity,
+                           size_t *count);
+
+// Fires a projectile without an ability, along the aim of `cast`. `source` may be zero, and `entity` null. On a
+// client that cannot predict it, there is none and `entity` receives zero.
+TksStatus tks_projectile_fire(TksWorld world,
+                              uint64_t projectile,
+                              TksEntity source,
+                              const struct TksVec3 *origin,
+                              const struct TksCast *cast,
+                              float level,
+                              TksEntity *entity);
+
+// Spawns an entity that keeps a TriggerMap in force until it is destroyed. `entity` may be null. Not on a client, or
+// while a query is open.
+TksStatus tks_triggers_start(TksWorld world,
+                             uint64_t map,
+                             TksEntity *entity);
+
+// Chooses what frames stop for with a `TKS_STEP_ABILITIES`: `1 << kind` for each `TKS_ON_` kind, and 1 for hits.
+TksStatus tks_abilities_listen(TksWorld world,
+                               uint32_t wanted);
+
+// Resolves what is queued, up to the next thing that the host listens to, and sets `found` to a `TKS_NEXT_` constant.
+// Call it until there is none: in a `TKS_STEP_ABILITIES`, or at any other time that no query is open.
+TksStatus tks_abilities_next(TksWorld world,
+                             uint32_t *found,
+                             struct TksHit *hit,
+                             struct TksAbilityEvent *event);
+
+// Takes the amounts and the veto of the hit that `tks_abilities_next` last gave from `hit`.
+TksStatus tks_abilities_judge(TksWorld world, const struct TksHit *hit);
+
+// Raises a signal for triggers and listeners. `entity` and `other` may be zero.
+TksStatus tks_signal(TksWorld world,
+                     const char *name,
+                     size_t length,
+                     TksEntity entity,
+                     TksEntity other,
+                     float value);
+
+// The key of a name. Letter case counts.
+TksStatus tks_name_key(const char *name, size_t length, TksNameKey *key);
+
+// The text of a name that the world's assets have, or that a signal was raised with. It is empty for any other, and
+// lasts until the world's assets change.
+TksStatus tks_name_text(TksWorld world,
+                        TksNameKey key,
+                        struct TksText *name);
+
+// Gives an entity the attributes of an AttributeSet at their first values, in place of any that it has. It can then be
+// the target of effects.
+TksStatus tks_attributes_give(TksWorld world,
+                              TksEntity entity,
+                              uint64_t set);
+
+// An attribute's current value and its base value. Either output may be null.
+TksStatus tks_attribute_get(TksWorld world,
+                            TksEntity entity,
+                            const char *name,
+                            size_t length,
+                            float *current,
+                            float *base_value);
+
+// Sets an attribute's base value at once, within its limits.
+TksStatus tks_attribute_set(TksWorld world,
+                            TksEntity entity,
+                            const char *name,
+                            size_t length,
+                            float base_value);
+
+// Sets `has` to 1 if an entity has a tag, or one below it, from any source, and otherwise to 0.
+TksStatus tks_tag_has(TksWorld world, TksEntity entity, const char *tag, size_t length, uint8_t *has);
+
+// The same for the `Tags` of an effect or an ability.
+TksStatus tks_tag_describes(TksWorld world, uint64_t asset, const char *tag, size_t length, uint8_t *has);
+
+// Gives an entity a tag until it is removed. Giving it again does nothing.
+TksStatus tks_tag_add(TksWorld world, TksEntity entity, const char *tag, size_t length);
+
+// Takes away exactly this given tag, if the entity has it. Granted ones stay.
+TksStatus tks_tag_remove(TksWorld world, TksEntity entity, const char *tag, size_t length);
+
+// Queues an effect, to be applied after the tick's systems or by `tks_abilities_next`. `source` may be zero. Curves are
+// read at `level`, and `value` is that of Caller magnitudes. A client affects only the entities that it predicts.
+TksStatus tks_effect_apply(TksWorld world,
+                           TksEntity target,
+                           uint64_t effect,
+                           TksEntity source,
+                           float level,
+                           float value);
+
+// Queues the removal of so many stacks of an effect, oldest first, or with zero of all.
+TksStatus tks_effect_remove(TksWorld world, TksEntity target, uint64_t effect, uint32_t stacks);
+
+// Queues the removal of every effect that has a tag, or one below it, in its `Tags` or `Grants`.
+TksStatus tks_effect_dispel(TksWorld world, TksEntity target, const char *tag, size_t length);
+
+// The lasting effects on an entity, oldest first. There are at most 16.
+TksStatus tks_effects_on(TksWorld world,
+                         TksEntity entity,
+                         struct TksEffectStatus *effects,
+                         size_t capacity,
+                         size_t *count);
 
 // Lists at most 2^20 lines for an engine to draw, which last until the next call. `layers` holds `TKS_DRAW_` flags.
 // What is farther than `reach` from `centre` on some axis may be left out; `centre` may be null, for everything.

@@ -9,7 +9,7 @@ use super::identities::Identities;
 use super::layout::{Member, State};
 use super::{CapturedBlock, Schema};
 use crate::Result;
-use crate::ecs::storage::{Place, ROWS_PER_WORD};
+use crate::ecs::storage::Place;
 use crate::ecs::{ComponentId, Entity, EventKind, Observer, World, each_written};
 use crate::schema::words::Losses;
 

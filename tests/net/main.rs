@@ -1,5 +1,7 @@
 //! Servers and clients on virtual time, joined by simulated links.
 
+#[cfg(feature = "physics")]
+mod abilities;
 mod budget;
 mod connections;
 mod cues;

@@ -26,7 +26,8 @@ fn a_contact_tells_where_and_how_hard_and_ends_when_either_goes() {
 
 #[test]
 fn a_character_enters_and_leaves_a_static_trigger_however_it_ends() {
-    let endings: [fn(&mut World, Entity, Entity) -> Result<()>; 4] = [
+    type Ending = fn(&mut World, Entity, Entity) -> Result<()>;
+    let endings: [Ending; 4] = [
         |world, _, hero| world.set(hero, at(30.0, 1.0, 0.0)),
         |world, _, hero| world.destroy(hero),
         |world, zone, _| world.destroy(zone),

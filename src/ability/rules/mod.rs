@@ -86,7 +86,7 @@ impl Rules {
     #[inline]
     pub(super) fn of(assets: &Assets) -> &Self {
         static NONE: LazyLock<Rules> = LazyLock::new(Rules::default);
-        assets.compiled().unwrap_or_else(|| &NONE)
+        assets.compiled().unwrap_or(&NONE)
     }
 
     fn compile(assets: &Assets, problems: &mut Problems<'_>) -> Self {

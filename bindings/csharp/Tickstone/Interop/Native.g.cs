@@ -20,6 +20,138 @@ namespace Tickstone.Interop
         
 
         /// <summary>
+        ///  The caster does not have it.
+        /// </summary>
+        internal const uint TKS_REFUSED_NOT_GRANTED = 1;
+        /// <summary>
+        ///  The caster is a prefab, or this is a client that does not predict it.
+        /// </summary>
+        internal const uint TKS_REFUSED_NOT_SIMULATED = 2;
+        /// <summary>
+        ///  Its motion is still running.
+        /// </summary>
+        internal const uint TKS_REFUSED_RUNNING = 3;
+        /// <summary>
+        ///  The caster lacks the tag `name`.
+        /// </summary>
+        internal const uint TKS_REFUSED_MISSING_TAG = 4;
+        /// <summary>
+        ///  The caster has the tag `name`, or a running ability blocks that tag of this one.
+        /// </summary>
+        internal const uint TKS_REFUSED_BLOCKED = 5;
+        /// <summary>
+        ///  It has no charge, or its interval has not passed.
+        /// </summary>
+        internal const uint TKS_REFUSED_COOLDOWN = 6;
+        /// <summary>
+        ///  The caster has too little of the attribute `name`.
+        /// </summary>
+        internal const uint TKS_REFUSED_COST = 7;
+        /// <summary>
+        ///  It needs a target and has none, or one that the tag `name` rules out.
+        /// </summary>
+        internal const uint TKS_REFUSED_BAD_TARGET = 8;
+        /// <summary>
+        ///  The target is too far away.
+        /// </summary>
+        internal const uint TKS_REFUSED_OUT_OF_RANGE = 9;
+        /// <summary>
+        ///  Too long a chain of reactions has led to this.
+        /// </summary>
+        internal const uint TKS_REFUSED_CHAIN_TOO_LONG = 10;
+        /// <summary>
+        ///  Only finds out whether the ability could be used.
+        /// </summary>
+        internal const uint TKS_CAST_TEST = 1;
+        /// <summary>
+        ///  The current value of the attribute `name` went from `old` to `value`. `asset` is the effect or ability, if any.
+        /// </summary>
+        internal const uint TKS_ON_ATTRIBUTE_CHANGED = 1;
+        /// <summary>
+        ///  An effect was applied. `value` is its stacks.
+        /// </summary>
+        internal const uint TKS_ON_EFFECT_APPLIED = 2;
+        /// <summary>
+        ///  It was not: the tag `name` forbade it or, without one, it was vetoed or there was no room.
+        /// </summary>
+        internal const uint TKS_ON_EFFECT_REFUSED = 3;
+        /// <summary>
+        ///  A lasting effect was removed or dispelled.
+        /// </summary>
+        internal const uint TKS_ON_EFFECT_REMOVED = 4;
+        /// <summary>
+        ///  It ran out.
+        /// </summary>
+        internal const uint TKS_ON_EFFECT_EXPIRED = 5;
+        /// <summary>
+        ///  An ability was activated. For it and for clips, `entity` is the caster and `other` its target.
+        /// </summary>
+        internal const uint TKS_ON_ABILITY_ACTIVATED = 6;
+        /// <summary>
+        ///  It finished.
+        /// </summary>
+        internal const uint TKS_ON_ABILITY_ENDED = 7;
+        /// <summary>
+        ///  It was cancelled or interrupted.
+        /// </summary>
+        internal const uint TKS_ON_ABILITY_CANCELLED = 8;
+        /// <summary>
+        ///  A projectile from `other` hit a target or a wall at `point`.
+        /// </summary>
+        internal const uint TKS_ON_PROJECTILE_HIT = 9;
+        /// <summary>
+        ///  The signal `name` was raised with `value`.
+        /// </summary>
+        internal const uint TKS_ON_SIGNAL = 10;
+        /// <summary>
+        ///  The entity's motion raised the cue `name`. It comes before `Update`, on every peer that has the entity.
+        /// </summary>
+        internal const uint TKS_ON_CUE = 11;
+        /// <summary>
+        ///  A cue was predicted that the server did not raise.
+        /// </summary>
+        internal const uint TKS_ON_CUE_CANCELLED = 12;
+        /// <summary>
+        ///  A clip of the game's own, whose id is `asset`, started. For clips, `point` is the aim.
+        /// </summary>
+        internal const uint TKS_ON_CLIP_STARTED = 13;
+        /// <summary>
+        ///  It went from `old` to `value` of its length. This comes at least once, in each tick that it runs.
+        /// </summary>
+        internal const uint TKS_ON_CLIP_ADVANCED = 14;
+        /// <summary>
+        ///  It ended.
+        /// </summary>
+        internal const uint TKS_ON_CLIP_ENDED = 15;
+        /// <summary>
+        ///  Its ability was cancelled while it ran.
+        /// </summary>
+        internal const uint TKS_ON_CLIP_CANCELLED = 16;
+        /// <summary>
+        ///  A trigger ran an action of the game's own, whose id is `asset`, on the entity.
+        /// </summary>
+        internal const uint TKS_ON_ACTION = 17;
+        /// <summary>
+        ///  It is one firing of a periodic effect.
+        /// </summary>
+        internal const uint TKS_HIT_PERIODIC = 1;
+        /// <summary>
+        ///  Set it to keep the hit from happening.
+        /// </summary>
+        internal const uint TKS_HIT_VETOED = 2;
+        /// <summary>
+        ///  Nothing is left to resolve.
+        /// </summary>
+        internal const uint TKS_NEXT_NONE = 0;
+        /// <summary>
+        ///  `hit` has been set. It lands in the next call; before that, `tks_abilities_judge` can change it.
+        /// </summary>
+        internal const uint TKS_NEXT_HIT = 1;
+        /// <summary>
+        ///  `event` has been set.
+        /// </summary>
+        internal const uint TKS_NEXT_EVENT = 2;
+        /// <summary>
         ///  An optional value that is absent.
         /// </summary>
         internal const uint TKS_ASSET_NULL = 0;
@@ -191,6 +323,26 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_PHYSICS_SETTINGS = 21;
         /// <summary>
+        ///  An entity's attributes. This and the next four are for replicators and queries; only the library reads or writes them.
+        /// </summary>
+        internal const uint TKS_ATTRIBUTE_STATE = 22;
+        /// <summary>
+        ///  The effects that last on an entity.
+        /// </summary>
+        internal const uint TKS_EFFECT_STATE = 23;
+        /// <summary>
+        ///  An entity's abilities and recent cues.
+        /// </summary>
+        internal const uint TKS_ABILITY_STATE = 24;
+        /// <summary>
+        ///  The tags that the game has given an entity.
+        /// </summary>
+        internal const uint TKS_TAG_STATE = 25;
+        /// <summary>
+        ///  A projectile in flight. It starts with the id of its asset, its source and its target, of 8 bytes each.
+        /// </summary>
+        internal const uint TKS_PROJECTILE_STATE = 26;
+        /// <summary>
         ///  A column of a table: the fastest to iterate. Adding or removing it moves the entity.
         /// </summary>
         internal const uint TKS_STORAGE_TABLE = 0;
@@ -281,6 +433,10 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_FIELD_OWNER_ONLY = 8;
         /// <summary>
+        ///  The `ticks_left` of an infinite effect.
+        /// </summary>
+        internal const uint TKS_FOREVER = 4294967295;
+        /// <summary>
         ///  The entity gained the component. Replacing a value is no event.
         /// </summary>
         internal const uint TKS_EVENT_ADDED = 1;
@@ -328,6 +484,10 @@ namespace Tickstone.Interop
         ///  RPCs or cues have arrived. The items are `TksRpcCall`s.
         /// </summary>
         internal const uint TKS_STEP_RPCS = 7;
+        /// <summary>
+        ///  Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
+        /// </summary>
+        internal const uint TKS_STEP_ABILITIES = 8;
         /// <summary>
         ///  The tick has run before, and is running again after a rollback.
         /// </summary>
@@ -968,6 +1128,89 @@ namespace Tickstone.Interop
 
 
         /// <summary>
+        ///  Gives an entity an ability, or changes the level of one that it has.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ability_grant", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ability_grant(ulong world, ulong entity, ulong ability, float level);
+
+        /// <summary>
+        ///  Cancels an ability and takes it away, if the entity has it.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ability_revoke", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ability_revoke(ulong world, ulong entity, ulong ability);
+
+        /// <summary>
+        ///  Uses an ability, or says why not; a refusal is no failure. Its cost and charge go at once, its effects are queued,
+        ///  and its motion starts after the tick's systems. `cast` may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ability_activate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ability_activate(ulong world, ulong caster, ulong ability, TksCast* cast, TksRefusal* refusal);
+
+        /// <summary>
+        ///  Cancels an ability, or with zero all. Nothing is refunded. `was_running`, which may be null, receives 1 or 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ability_cancel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ability_cancel(ulong world, ulong caster, ulong ability, byte* was_running);
+
+        /// <summary>
+        ///  An entity's abilities, in the order granted. There are at most 16.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_abilities_of", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_abilities_of(ulong world, ulong entity, TksAbilityStatus* abilities, nuint capacity, nuint* count);
+
+        /// <summary>
+        ///  Fires a projectile without an ability, along the aim of `cast`. `source` may be zero, and `entity` null. On a
+        ///  client that cannot predict it, there is none and `entity` receives zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_projectile_fire", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_projectile_fire(ulong world, ulong projectile, ulong source, TksVec3* origin, TksCast* cast, float level, ulong* entity);
+
+        /// <summary>
+        ///  Spawns an entity that keeps a TriggerMap in force until it is destroyed. `entity` may be null. Not on a client, or
+        ///  while a query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_triggers_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_triggers_start(ulong world, ulong map, ulong* entity);
+
+        /// <summary>
+        ///  Chooses what frames stop for with a `TKS_STEP_ABILITIES`: `1 &lt;&lt; kind` for each `TKS_ON_` kind, and 1 for hits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_abilities_listen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_abilities_listen(ulong world, uint wanted);
+
+        /// <summary>
+        ///  Resolves what is queued, up to the next thing that the host listens to, and sets `found` to a `TKS_NEXT_` constant.
+        ///  Call it until there is none: in a `TKS_STEP_ABILITIES`, or at any other time that no query is open.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_abilities_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_abilities_next(ulong world, uint* found, TksHit* hit, TksAbilityEvent* @event);
+
+        /// <summary>
+        ///  Takes the amounts and the veto of the hit that `tks_abilities_next` last gave from `hit`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_abilities_judge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_abilities_judge(ulong world, TksHit* hit);
+
+        /// <summary>
+        ///  Raises a signal for triggers and listeners. `entity` and `other` may be zero.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_signal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_signal(ulong world, byte* name, nuint length, ulong entity, ulong other, float value);
+
+        /// <summary>
+        ///  The key of a name. Letter case counts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_name_key", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_name_key(byte* name, nuint length, uint* key);
+
+        /// <summary>
+        ///  The text of a name that the world's assets have, or that a signal was raised with. It is empty for any other, and
+        ///  lasts until the world's assets change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_name_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_name_text(ulong world, uint key, TksText* name);
+
+        /// <summary>
         ///  Loads files, and every `.json` and `.jsonc` file in folders and below them, as one set. Any fault refuses all
         ///  of it; `tks_last_error` then has a line for each, up to 100, and `tks_asset_problems` has them as data.
         /// </summary>
@@ -1217,6 +1460,74 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_component_name", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_component_name(ulong world, uint component, TksText* name);
+
+        /// <summary>
+        ///  Gives an entity the attributes of an AttributeSet at their first values, in place of any that it has. It can then be
+        ///  the target of effects.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_attributes_give", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_attributes_give(ulong world, ulong entity, ulong set);
+
+        /// <summary>
+        ///  An attribute's current value and its base value. Either output may be null.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_attribute_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_attribute_get(ulong world, ulong entity, byte* name, nuint length, float* current, float* base_value);
+
+        /// <summary>
+        ///  Sets an attribute's base value at once, within its limits.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_attribute_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_attribute_set(ulong world, ulong entity, byte* name, nuint length, float base_value);
+
+        /// <summary>
+        ///  Sets `has` to 1 if an entity has a tag, or one below it, from any source, and otherwise to 0.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_tag_has", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_tag_has(ulong world, ulong entity, byte* tag, nuint length, byte* has);
+
+        /// <summary>
+        ///  The same for the `Tags` of an effect or an ability.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_tag_describes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_tag_describes(ulong world, ulong asset, byte* tag, nuint length, byte* has);
+
+        /// <summary>
+        ///  Gives an entity a tag until it is removed. Giving it again does nothing.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_tag_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_tag_add(ulong world, ulong entity, byte* tag, nuint length);
+
+        /// <summary>
+        ///  Takes away exactly this given tag, if the entity has it. Granted ones stay.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_tag_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_tag_remove(ulong world, ulong entity, byte* tag, nuint length);
+
+        /// <summary>
+        ///  Queues an effect, to be applied after the tick's systems or by `tks_abilities_next`. `source` may be zero. Curves are
+        ///  read at `level`, and `value` is that of Caller magnitudes. A client affects only the entities that it predicts.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_effect_apply", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_effect_apply(ulong world, ulong target, ulong effect, ulong source, float level, float value);
+
+        /// <summary>
+        ///  Queues the removal of so many stacks of an effect, oldest first, or with zero of all.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_effect_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_effect_remove(ulong world, ulong target, ulong effect, uint stacks);
+
+        /// <summary>
+        ///  Queues the removal of every effect that has a tag, or one below it, in its `Tags` or `Grants`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_effect_dispel", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_effect_dispel(ulong world, ulong target, byte* tag, nuint length);
+
+        /// <summary>
+        ///  The lasting effects on an entity, oldest first. There are at most 16.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_effects_on", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_effects_on(ulong world, ulong entity, TksEffectStatus* effects, nuint capacity, nuint* count);
 
         /// <summary>
         ///  Spawns an entity with these components. Inside a query it is alive at once and gets them when the query ends.
@@ -2234,6 +2545,144 @@ namespace Tickstone.Interop
     }
 
     /// <summary>
+    ///  Why an ability cannot be used.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksRefusal
+    {
+        /// <summary>
+        ///  A `TKS_REFUSED_` constant, or zero if it can be.
+        /// </summary>
+        public uint kind;
+        public uint name;
+    }
+
+    /// <summary>
+    ///  How an ability is used.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksCast
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_CAST_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  On whom, or zero.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  A direction of any length. Zero means towards the target, or else the caster's +z.
+        /// </summary>
+        public TksVec3 aim;
+        /// <summary>
+        ///  The value of Caller magnitudes.
+        /// </summary>
+        public float value;
+    }
+
+    /// <summary>
+    ///  How one of an entity's abilities stands.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAbilityStatus
+    {
+        public ulong ability;
+        public float level;
+        /// <summary>
+        ///  How many uses it has stored.
+        /// </summary>
+        public uint charges;
+        /// <summary>
+        ///  The ticks until cooldown and interval allow a use.
+        /// </summary>
+        public uint ticks_until_ready;
+        /// <summary>
+        ///  The ticks that a charge takes to return.
+        /// </summary>
+        public uint cooldown;
+        /// <summary>
+        ///  How far its motion has come in this loop, in seconds.
+        /// </summary>
+        public float motion_time;
+        /// <summary>
+        ///  1 while its motion runs.
+        /// </summary>
+        public uint is_running;
+    }
+
+    /// <summary>
+    ///  Something that has happened.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAbilityEvent
+    {
+        /// <summary>
+        ///  Whom it happened to. It may have been destroyed since.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  Who caused it, or zero.
+        /// </summary>
+        public ulong other;
+        /// <summary>
+        ///  The id of the effect, ability, projectile, clip or action.
+        /// </summary>
+        public ulong asset;
+        /// <summary>
+        ///  A `TKS_ON_` constant, which says what the rest means.
+        /// </summary>
+        public uint kind;
+        public uint name;
+        public float value;
+        public float old;
+        public TksVec3 point;
+        /// <summary>
+        ///  How many reactions led to it.
+        /// </summary>
+        public uint depth;
+    }
+
+    /// <summary>
+    ///  An effect that is about to be applied, or to fire.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksHit
+    {
+        public ulong target;
+        /// <summary>
+        ///  Who applies it, or zero.
+        /// </summary>
+        public ulong source;
+        public ulong effect;
+        /// <summary>
+        ///  The magnitude of each modifier in order: for one stack, or for all if it is periodic.
+        /// </summary>
+        public fixed float amounts[4];
+        /// <summary>
+        ///  The attribute of each modifier, or zero.
+        /// </summary>
+        public fixed uint attributes[4];
+        public float level;
+        /// <summary>
+        ///  The caller's value.
+        /// </summary>
+        public float value;
+        /// <summary>
+        ///  How many reactions led to it.
+        /// </summary>
+        public uint depth;
+        /// <summary>
+        ///  `TKS_HIT_` flags.
+        /// </summary>
+        public uint flags;
+    }
+
+    /// <summary>
     ///  UTF-8 text inside a struct. It needs no terminator.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
@@ -2609,6 +3058,29 @@ namespace Tickstone.Interop
         /// </summary>
         public TksText* former_names;
         public nuint former_name_count;
+    }
+
+    /// <summary>
+    ///  A lasting effect on an entity.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksEffectStatus
+    {
+        public ulong effect;
+        /// <summary>
+        ///  Who last applied it, or zero.
+        /// </summary>
+        public ulong source;
+        public uint stacks;
+        public uint ticks_left;
+        /// <summary>
+        ///  The ticks that it had when it was last applied.
+        /// </summary>
+        public uint duration;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
     }
 
     /// <summary>
