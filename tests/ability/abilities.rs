@@ -33,7 +33,8 @@ fn each_refusal_gives_its_reason_and_takes_nothing() {
 
 #[test]
 fn charges_return_one_at_a_time() {
-    let mut duel = Duel::new("{'$type': 'Ability', 'name': 'dash', 'Cooldown': 1, 'Charges': 3, 'Interval': 0.2}");
+    let mut duel =
+        Duel::new("{'$type': 'Ability', 'name': 'dash', 'Cooldown': 1, 'Charges': 3, 'Interval': 0.2}");
     let uses = (0..35).filter(|_| {
         let was_used = duel.cast("dash").is_none();
         duel.run(1);
@@ -66,16 +67,21 @@ fn however_an_ability_is_cancelled_the_tags_that_it_granted_go() {
     ];
     for cancel in ways {
         let mut duel = Duel::new(CHANNEL);
-        let tags = |duel: &Duel| ["Casting", "Glowing", "Rooted"].map(|tag| duel.world.has_tag(duel.hero, tag));
+        let tags =
+            |duel: &Duel| ["Casting", "Glowing", "Rooted"].map(|tag| duel.world.has_tag(duel.hero, tag));
         duel.cast("channel");
         duel.run(5);
         assert_eq!(tags(&duel), [true; 3]);
-        assert_eq!([duel.cast("channel"), duel.cast("punch")], [Some(RefusalKind::RUNNING), Some(RefusalKind::BLOCKED)]);
+        assert_eq!(
+            [duel.cast("channel"), duel.cast("punch")],
+            [Some(RefusalKind::RUNNING), Some(RefusalKind::BLOCKED)]
+        );
         cancel(&mut duel);
         duel.run(1);
         assert_eq!((tags(&duel), duel.cast("punch")), ([false; 3], None));
         duel.run(30);
-        let counts = [Kind::ABILITY_CANCELLED, Kind::CLIP_CANCELLED, Kind::CLIP_ENDED].map(|kind| duel.told(kind).len());
+        let counts = [Kind::ABILITY_CANCELLED, Kind::CLIP_CANCELLED, Kind::CLIP_ENDED]
+            .map(|kind| duel.told(kind).len());
         assert_eq!((counts, duel.its("Health")), ([1, 1, 0], 100.0));
     }
 }
@@ -89,7 +95,11 @@ fn a_bad_argument_is_an_error_that_names_it() {
     for (outcome, kind, cause) in [
         (world.grant_ability(hero, hurt, 1.0), ErrorKind::InvalidArgument, "Ability"),
         (world.grant_ability(hero, roll, f32::NAN), ErrorKind::InvalidArgument, "level"),
-        (world.activate(hero, roll, &Cast::towards(Vec3::new(f32::NAN, 0.0, 0.0))).map(drop), ErrorKind::InvalidArgument, "aim"),
+        (
+            world.activate(hero, roll, &Cast::towards(Vec3::new(f32::NAN, 0.0, 0.0))).map(drop),
+            ErrorKind::InvalidArgument,
+            "aim",
+        ),
         (world.apply_effect(rock, hurt, hero.into()), ErrorKind::NotFound, "give it attributes"),
         (world.set_attribute(hero, "mana", 1.0), ErrorKind::NotFound, "did you mean 'Mana'"),
         (world.add_tag(hero, "State."), ErrorKind::InvalidArgument, "empty"),

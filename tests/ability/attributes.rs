@@ -4,8 +4,15 @@ use crate::support::*;
 
 #[test]
 fn modifiers_act_in_one_order_however_they_arrive_and_leave_no_trace() {
-    let modifiers = ["'By': 1e7", "'By': 0.3", "'Op': 'Subtract', 'By': 1e7", "'Op': 'Multiply', 'By': 1.7", "'Op': 'Multiply', 'By': 0.3"];
-    let assets: Vec<_> = modifiers.iter().enumerate().map(|(index, modifier)| buff(&index.to_string(), modifier)).collect();
+    let modifiers = [
+        "'By': 1e7",
+        "'By': 0.3",
+        "'Op': 'Subtract', 'By': 1e7",
+        "'Op': 'Multiply', 'By': 1.7",
+        "'Op': 'Multiply', 'By': 0.3",
+    ];
+    let assets: Vec<_> =
+        modifiers.iter().enumerate().map(|(index, modifier)| buff(&index.to_string(), modifier)).collect();
     let (mut duel, mut random) = (Duel::new(&assets.join(",")), RandomStream::new(1, 0, 0, 0));
     let mut shuffled = || {
         let mut order = ["0", "1", "2", "3", "4"].map(|name| (random.next_f32().to_bits(), name));
@@ -25,7 +32,11 @@ fn modifiers_act_in_one_order_however_they_arrive_and_leave_no_trace() {
 
 #[test]
 fn the_override_of_the_highest_priority_wins() {
-    let assets = [buff("high", "'Op': 'Override', 'By': 2, 'Priority': 1"), buff("low", "'Op': 'Override', 'By': 9"), buff("more", "'By': 5")];
+    let assets = [
+        buff("high", "'Op': 'Override', 'By': 2, 'Priority': 1"),
+        buff("low", "'Op': 'Override', 'By': 9"),
+        buff("more", "'By': 5"),
+    ];
     let mut duel = Duel::new(&assets.join(","));
     ["high", "low", "more"].into_iter().for_each(|name| duel.apply(name));
     assert_eq!(duel.its("Power"), 2.0);
@@ -35,12 +46,17 @@ fn the_override_of_the_highest_priority_wins() {
 
 #[test]
 fn an_attribute_follows_the_one_that_limits_it_and_tells_of_each_change() {
-    let mut duel = Duel::new("{'$type': 'Effect', 'name': 'wither', 'Duration': 1, 'Modifiers': [{'Attribute': 'MaxHealth', 'By': -40}]}");
+    let mut duel = Duel::new(
+        "{'$type': 'Effect', 'name': 'wither', 'Duration': 1, 'Modifiers': [{'Attribute': 'MaxHealth', 'By': -40}]}",
+    );
     duel.apply("wither");
     duel.run(10);
     assert_eq!((duel.its("Health"), duel.its("MaxHealth")), (60.0, 100.0));
     let changes = duel.told(Kind::ATTRIBUTE_CHANGED);
-    let changes: Vec<_> = changes.iter().map(|change| (duel.world.name_of(change.name).unwrap(), change.old, change.value)).collect();
+    let changes: Vec<_> = changes
+        .iter()
+        .map(|change| (duel.world.name_of(change.name).unwrap(), change.old, change.value))
+        .collect();
     assert_eq!(changes, [("MaxHealth", 100.0, 60.0), ("Health", 100.0, 60.0), ("MaxHealth", 60.0, 100.0)]);
     duel.world.set_attribute(duel.ogre, "Health", -5.0).unwrap();
     assert_eq!(duel.its("Health"), 0.0);
@@ -53,7 +69,10 @@ fn magnitudes_come_from_curves_attributes_and_the_caller() {
         ("[[4, 7]]", 7.0),
         ("{'$type': 'Attribute', 'Attribute': 'Mana', 'Times': 2, 'Plus': 1}", 7.0),
         ("{'$type': 'Attribute', 'Attribute': 'Mana', 'Of': 'Target'}", 10.0),
-        ("{'$type': 'Product', 'Parts': ['Mana', {'$type': 'Sum', 'Parts': [1, {'$type': 'Caller'}]}]}", 27.0),
+        (
+            "{'$type': 'Product', 'Parts': ['Mana', {'$type': 'Sum', 'Parts': [1, {'$type': 'Caller'}]}]}",
+            27.0,
+        ),
     ] {
         let mut duel = Duel::new(&buff("set", &format!("'Op': 'Override', 'By': {magnitude}")));
         duel.world.set_attribute(duel.hero, "Mana", 3.0).unwrap();
@@ -66,7 +85,11 @@ fn magnitudes_come_from_curves_attributes_and_the_caller() {
 
 #[test]
 fn a_reload_adds_new_attributes_and_survives_the_loss_of_a_lasting_effect() {
-    let set = |attributes| format!("{{'$type': 'AttributeSet', 'name': 'boss', 'Includes': ['fighter'], 'Attributes': {{{attributes}}}}}");
+    let set = |attributes| {
+        format!(
+            "{{'$type': 'AttributeSet', 'name': 'boss', 'Includes': ['fighter'], 'Attributes': {{{attributes}}}}}"
+        )
+    };
     let mut duel = Duel::new(&format!("{},{}", set(""), buff("strong", "'By': 5")));
     duel.world.give_attributes(duel.ogre, duel.id("boss")).unwrap();
     duel.apply("hurt");

@@ -1,7 +1,9 @@
 use crate::support::*;
 
 fn poison(fields: &str) -> Duel {
-    Duel::new(&format!("{{'$type': 'Effect', 'name': 'poison', 'Duration': 1, 'Period': 0.5, 'Modifiers': [{{'Attribute': 'Health', 'By': -1}}], {fields}}}"))
+    Duel::new(&format!(
+        "{{'$type': 'Effect', 'name': 'poison', 'Duration': 1, 'Period': 0.5, 'Modifiers': [{{'Attribute': 'Health', 'By': -1}}], {fields}}}"
+    ))
 }
 
 #[test]
@@ -33,7 +35,8 @@ fn stacks_multiply_refresh_and_overflow() {
 
 #[test]
 fn stacks_can_be_kept_for_each_source_and_go_one_at_a_time() {
-    let mut duel = poison("'Stacking': {'By': 'Source', 'Limit': 5, 'Refresh': false, 'ExpiresSingly': true}");
+    let mut duel =
+        poison("'Stacking': {'By': 'Source', 'Limit': 5, 'Refresh': false, 'ExpiresSingly': true}");
     let other = duel.fighter(1.0, 0.0);
     duel.apply("poison");
     duel.run(5);
@@ -59,14 +62,18 @@ fn tags_require_block_and_dispel_by_their_ancestors() {
     assert_eq!(duel.its("Health"), 90.0);
     assert!(!duel.world.has_tag(duel.ogre, "State.Stunned") && !duel.world.has_tag(duel.ogre, "Bos"));
     let refusals = duel.told(Kind::EFFECT_REFUSED);
-    assert!(refusals.iter().map(|event| duel.world.name_of(event.name).unwrap()).eq(["State", "Boss", "Control"]));
+    assert!(
+        refusals.iter().map(|event| duel.world.name_of(event.name).unwrap()).eq(["State", "Boss", "Control"])
+    );
     duel.world.remove_tag(duel.ogre, "Boss.Final").unwrap();
     assert!(!duel.world.has_tag(duel.ogre, "Boss"));
 }
 
 #[test]
 fn a_poison_keeps_its_strength_when_its_source_dies_and_is_harmless_when_its_target_does() {
-    let mut duel = Duel::new("{'$type': 'Effect', 'name': 'curse', 'Infinite': true, 'Period': 0.1, 'Modifiers': [{'Attribute': 'Health', 'Op': 'Subtract', 'By': 'Mana'}]}");
+    let mut duel = Duel::new(
+        "{'$type': 'Effect', 'name': 'curse', 'Infinite': true, 'Period': 0.1, 'Modifiers': [{'Attribute': 'Health', 'Op': 'Subtract', 'By': 'Mana'}]}",
+    );
     duel.apply("curse");
     duel.world.destroy(duel.hero).unwrap();
     duel.run(3);

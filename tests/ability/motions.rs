@@ -1,7 +1,8 @@
 use crate::support::*;
 
 fn playing(motion: &str) -> Duel {
-    let mut duel = Duel::new(&format!("{{'$type': 'Ability', 'name': 'play', 'Motion': {{'name': 'm', {motion}}}}}"));
+    let mut duel =
+        Duel::new(&format!("{{'$type': 'Ability', 'name': 'play', 'Motion': {{'name': 'm', {motion}}}}}"));
     assert_eq!(duel.cast("play"), None);
     duel
 }
@@ -18,7 +19,8 @@ fn no_clip_is_skipped_or_repeated_at_any_speed() {
         duel.run(ticks - 1);
         assert_eq!(duel.told(Kind::ABILITY_ENDED).len(), 0, "{speed}");
         duel.run(1);
-        let counts = [Kind::CLIP_STARTED, Kind::CLIP_ENDED, Kind::ABILITY_ENDED].map(|kind| duel.told(kind).len());
+        let counts =
+            [Kind::CLIP_STARTED, Kind::CLIP_ENDED, Kind::ABILITY_ENDED].map(|kind| duel.told(kind).len());
         assert_eq!((counts, duel.its("Health")), ([3, 3, 1], 40.0), "{speed}");
         let played: f32 = duel.told(Kind::CLIP_ADVANCED).iter().map(|event| event.value - event.old).sum();
         let moved = duel.world.get::<Position>(duel.hero).unwrap().value.z;
@@ -33,12 +35,18 @@ fn an_endless_loop_raises_its_cue_each_time_until_it_is_cancelled() {
     duel.world.cancel_ability(duel.hero, AssetId(0)).unwrap();
     duel.run(20);
     let cues = duel.told(Kind::CUE);
-    assert_eq!((cues.len(), duel.world.name_of(cues[0].name), duel.told(Kind::CUE_CANCELLED).len()), (20, Some("Step"), 0));
+    assert_eq!(
+        (cues.len(), duel.world.name_of(cues[0].name), duel.told(Kind::CUE_CANCELLED).len()),
+        (20, Some("Step"), 0)
+    );
 }
 
 #[test]
 fn the_games_own_clip_comes_back_with_its_fields() {
     let mut duel = playing("'Tracks': [[{'$type': 'Sparkle', 'Strength': 4}]]");
     duel.run(1);
-    assert_eq!(duel.world.assets().get::<Sparkle>(duel.told(Kind::CLIP_STARTED)[0].asset).unwrap().strength, 4.0);
+    assert_eq!(
+        duel.world.assets().get::<Sparkle>(duel.told(Kind::CLIP_STARTED)[0].asset).unwrap().strength,
+        4.0
+    );
 }

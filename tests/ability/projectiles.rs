@@ -39,7 +39,9 @@ fn nothing_tunnels_and_a_pierced_target_is_hit_once() {
         let wall = wall(&mut duel, 7.0);
         duel.run(40);
         assert_eq!(targets.map(|target| duel.of(target, "Health")), [90.0, 90.0, 100.0]);
-        assert!(duel.told(Kind::PROJECTILE_HIT).iter().map(|hit| hit.entity).eq([targets[0], targets[1], wall]));
+        assert!(
+            duel.told(Kind::PROJECTILE_HIT).iter().map(|hit| hit.entity).eq([targets[0], targets[1], wall])
+        );
         assert_eq!((duel.of(duel.hero, "Health"), in_flight(&mut duel).len()), (100.0, 0));
     }
 }
@@ -60,7 +62,10 @@ fn a_ballistic_one_keeps_to_its_parabola_and_bursts_when_its_time_is_up() {
     duel.run(10);
     assert!((in_flight(&mut duel)[0] - Vec3::new(0.0, -1.0, 10.0)).length() < 1e-4);
     duel.run(1);
-    assert_eq!((targets.map(|target| duel.of(target, "Health")), in_flight(&mut duel).len()), ([90.0, 90.0, 100.0], 0));
+    assert_eq!(
+        (targets.map(|target| duel.of(target, "Health")), in_flight(&mut duel).len()),
+        ([90.0, 90.0, 100.0], 0)
+    );
 }
 
 #[test]

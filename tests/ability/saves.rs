@@ -62,5 +62,3 @@ fn a_save_of_version_1_plays_on() {
         assert_eq!(world.attribute(fighter, "Health"), duel.world.attribute(fighter, "Health"));
     }
 }
-
-

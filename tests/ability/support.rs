@@ -126,5 +126,7 @@ pub fn id(world: &World, name: &str) -> AssetId {
 
 /// A lasting effect with one modifier of `Power`.
 pub fn buff(name: &str, modifier: &str) -> String {
-    format!("{{'$type': 'Effect', 'name': '{name}', 'Infinite': true, 'Modifiers': [{{'Attribute': 'Power', {modifier}}}]}}")
+    format!(
+        "{{'$type': 'Effect', 'name': '{name}', 'Infinite': true, 'Modifiers': [{{'Attribute': 'Power', {modifier}}}]}}"
+    )
 }

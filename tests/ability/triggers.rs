@@ -68,7 +68,12 @@ fn a_zone_stuns_whoever_walks_in() {
 
     let (mut duel, _) = ruled_by("{'name': 'trap', 'On': 'ZoneEntered', 'Actions': ['stun']}");
     let ball = PhysicsCollider::new(CollisionShape::sphere(1.0));
-    duel.world.spawn((Position { value: Vec3::new(0.0, -5.0, 5.0) }, PhysicsCollider { is_trigger: true.into(), ..ball })).unwrap();
+    duel.world
+        .spawn((
+            Position { value: Vec3::new(0.0, -5.0, 5.0) },
+            PhysicsCollider { is_trigger: true.into(), ..ball },
+        ))
+        .unwrap();
     duel.world.add(duel.ogre, ball).unwrap();
     duel.world.add(duel.ogre, PhysicsBody::default()).unwrap();
     duel.run(3);

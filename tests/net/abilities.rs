@@ -27,7 +27,8 @@ fn id(world: &World, name: &str) -> AssetId {
 /// Mages who zap for as long as they hold fire.
 fn wizardry(world: &mut World) -> Result<()> {
     world.set_assets(AssetTypes::new().load_memory([("spells.json", SPELLS)]).unwrap())?;
-    let (mage, bolt, input) = (world.register::<Mage>()?, world.register::<Bolt>()?, world.register::<Move>()?);
+    let (mage, bolt, input) =
+        (world.register::<Mage>()?, world.register::<Bolt>()?, world.register::<Move>()?);
     let position = world.register::<Position>()?;
     let state = [
         position,
@@ -51,7 +52,8 @@ fn wizardry(world: &mut World) -> Result<()> {
 }
 
 fn spawn_mage(world: &mut World, z: f32) -> Entity {
-    let mage = world.spawn((Mage {}, at(0.0, 0.0, z), PhysicsCollider::new(CollisionShape::sphere(0.5)))).unwrap();
+    let mage =
+        world.spawn((Mage {}, at(0.0, 0.0, z), PhysicsCollider::new(CollisionShape::sphere(0.5)))).unwrap();
     world.give_attributes(mage, id(world, "mage")).unwrap();
     world.grant_ability(mage, id(world, "zap"), 1.0).unwrap();
     mage
@@ -78,7 +80,10 @@ fn cues_of(world: &mut World) -> Arc<Mutex<Vec<Kind>>> {
     let cues = Arc::new(Mutex::new(Vec::new()));
     let heard = cues.clone();
     world.on_ability_event(move |_, event| {
-        heard.lock().unwrap().extend([Kind::CUE, Kind::CUE_CANCELLED].into_iter().filter(|&kind| kind == event.kind));
+        heard
+            .lock()
+            .unwrap()
+            .extend([Kind::CUE, Kind::CUE_CANCELLED].into_iter().filter(|&kind| kind == event.kind));
         Ok(())
     });
     cues
@@ -108,8 +113,14 @@ fn at_150_ms_and_10_percent_loss_an_ability_fires_as_often_as_offline() {
     game.run(200);
     assert_eq!(mages.map(|mage| readings(&game.server, mage)), expected);
     for (index, cues) in cues.iter().enumerate() {
-        assert_eq!(mages.map(|mage| readings(&game.clients[index], game.copy(index, mage).unwrap())), expected);
-        assert_eq!((cues.lock().unwrap().clone(), game.clients[index].all::<Bolt>().len()), (vec![Kind::CUE; 41], 0));
+        assert_eq!(
+            mages.map(|mage| readings(&game.clients[index], game.copy(index, mage).unwrap())),
+            expected
+        );
+        assert_eq!(
+            (cues.lock().unwrap().clone(), game.clients[index].all::<Bolt>().len()),
+            (vec![Kind::CUE; 41], 0)
+        );
     }
 }
 
@@ -133,14 +144,19 @@ fn the_owner_predicts_cost_cooldown_periods_expiry_and_the_projectile_without_a_
 fn a_cast_that_the_server_refuses_leaves_no_trace() {
     let (mut game, [mage, other]) = start(link(150, 0.1));
     let (copy, cues) = (game.copy(0, mage).unwrap(), cues_of(&mut game.clients[0]));
-    let state = |game: &Match| (game.seen::<AttributeState>(mage), game.seen::<EffectState>(mage), game.seen::<AbilityState>(mage));
+    let state = |game: &Match| {
+        (game.seen::<AttributeState>(mage), game.seen::<EffectState>(mage), game.seen::<AbilityState>(mage))
+    };
     let before = state(&game);
     game.server.add_tag(mage, "Silenced").unwrap();
     hold_fire(&mut game, 3);
     assert!(game.clients[0].has_tag(copy, "Fast") && game.clients[0].all::<Bolt>().len() == 1);
     game.run(30);
     assert_eq!(state(&game), before);
-    assert_eq!((cues.lock().unwrap().clone(), game.clients[0].all::<Bolt>().len()), (vec![Kind::CUE, Kind::CUE_CANCELLED], 0));
+    assert_eq!(
+        (cues.lock().unwrap().clone(), game.clients[0].all::<Bolt>().len()),
+        (vec![Kind::CUE, Kind::CUE_CANCELLED], 0)
+    );
     game.run(120);
     assert_eq!(readings(&game.clients[0], game.copy(0, other).unwrap())[0], 100.0);
 }

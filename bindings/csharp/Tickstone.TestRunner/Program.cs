@@ -74,24 +74,20 @@ namespace Tickstone.TestRunner
         private static void Run(Type fixture, MethodInfo test, object?[] values)
         {
             object instance = Activator.CreateInstance(fixture)!;
-            InvokeMarked(instance, "SetUp");
+            Marked(fixture, "SetUp").ForEach(method => method.Invoke(instance, null));
             try
             {
                 test.Invoke(instance, values);
             }
             finally
             {
-                InvokeMarked(instance, "TearDown");
+                Enumerable.Reverse(Marked(fixture, "TearDown")).ToList().ForEach(method => method.Invoke(instance, null));
             }
         }
 
-        private static void InvokeMarked(object instance, string attribute)
-        {
-            foreach (MethodInfo method in instance.GetType().GetMethods().Where(method => Attributes(method, attribute).Length > 0))
-            {
-                method.Invoke(instance, null);
-            }
-        }
+        /// <summary>The base class's methods come first.</summary>
+        private static List<MethodInfo> Marked(Type fixture, string attribute) =>
+            fixture.GetMethods().Where(method => Attributes(method, attribute).Length > 0).OrderBy(method => method.DeclaringType == fixture).ToList();
 
         private static object[] Attributes(MethodInfo method, string name) =>
             method.GetCustomAttributes(true).Where(attribute => attribute.GetType().FullName == $"NUnit.Framework.{name}Attribute").ToArray();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::ability::components::MAX_ATTRIBUTES;
 use crate::ability::{AttributeRule, AttributeSet, Bound, BoundKind, NameKey};
-use crate::asset::Problems;
+use crate::asset::{Problems, nearest};
 
 #[derive(Clone, Copy)]
 pub(in crate::ability) enum Limit {
@@ -40,6 +40,23 @@ fn flatten<'a>(set: &'a AttributeSet, all: &'a [AttributeSet]) -> BTreeMap<&'a s
     rules
 }
 
+/// Reports each limit that names an attribute outside the set.
+fn lacks_limit(flat: &BTreeMap<&str, &AttributeRule>, problems: &mut Problems<'_>) -> bool {
+    let mut lacks = false;
+    for rule in flat.values() {
+        for (field, bound) in [("Min", &rule.min), ("Max", &rule.max)] {
+            if let Some(BoundKind::Attribute { attribute }) = bound.as_ref().map(|bound| &bound.kind)
+                && flat.keys().all(|name| NameKey::of(name) != attribute.key)
+            {
+                let hint = nearest(attribute.as_str(), flat.keys().copied());
+                problems.add(rule.id, field, format_args!("the set has no attribute '{attribute}'{hint}"));
+                lacks = true;
+            }
+        }
+    }
+    lacks
+}
+
 impl AttributeRules {
     pub(super) fn compile(set: &AttributeSet, all: &[AttributeSet], problems: &mut Problems<'_>) -> Self {
         let flat = flatten(set, all);
@@ -70,14 +87,9 @@ impl AttributeRules {
         }) {
             ordered.push(waiting.remove(ready).2);
         }
-        for (name, rule, _) in waiting {
-            problems.add(
-                rule.id,
-                "",
-                format_args!(
-                    "the limits of '{name}' name an attribute that its set lacks, or lead back to it"
-                ),
-            );
+        let mut stuck = waiting.iter().map(|&(name, rule, _)| (name, rule));
+        if let Some((name, rule)) = stuck.next().filter(|_| !lacks_limit(&flat, problems)) {
+            problems.add(rule.id, "", format_args!("the limits of '{name}' lead round in a circle"));
         }
         Self(ordered)
     }
