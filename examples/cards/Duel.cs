@@ -35,7 +35,7 @@ namespace Cards
         /// <summary>Plays a turn. See <see cref="Turn.Move"/>.</summary>
         public void Play(byte move)
         {
-            World.GetSingleton<Turn>().Move = move;
+            World.Singleton<Turn>().Move = move;
             World.Tick();
         }
 

@@ -171,13 +171,13 @@ crate::component! {
     /// The singleton that tunes physics. A world without one has the default.
     pub struct PhysicsSettings [name("Tickstone.PhysicsSettings"), storage(Storage::Singleton), default(Self::default())] {
         /// In units per second squared.
-        pub gravity: Vec3 [name("Gravity"), networked],
+        pub gravity: Vec3 [name("Gravity")],
         /// No dynamic body or character is faster. Zero means 400.
-        pub max_speed: f32 [name("MaxSpeed"), networked],
+        pub max_speed: f32 [name("MaxSpeed")],
         /// How many seconds of the past hitboxes keep, up to 10. Zero means 1.
-        pub history: f32 [name("History"), networked],
+        pub history: f32 [name("History")],
         /// More make stacks and joints stiffer, up to 64. Zero means 4.
-        pub solver_iterations: u32 [name("SolverIterations"), networked],
+        pub solver_iterations: u32 [name("SolverIterations")],
     }
 }
 

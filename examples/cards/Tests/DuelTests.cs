@@ -11,7 +11,7 @@ namespace Cards.Tests
 
         /// <summary>It runs on .NET and on Mono, so both reach this hash.</summary>
         [Test]
-        public void ADuelEndsInThePinnedHash() => Assert.AreEqual("PINNED", $"{Record.OfBots(assets, 1, TextWriter.Null).Hash:x16}");
+        public void ADuelEndsInThePinnedHash() => Assert.AreEqual("6828840cef724666", $"{Record.OfBots(assets, 1, TextWriter.Null).Hash:x16}");
 
         [Test]
         public void EveryCardGetsPlayedAndEachDuelReplaysButNotWithAnAlteredMove()
@@ -26,7 +26,8 @@ namespace Cards.Tests
 
             string[] played = assets.All<Card>().Select(card => $" plays {card.Name}").ToArray();
             Assert.GreaterOrEqual(played.Length, 12);
-            Assert.IsEmpty(played.Concat(new[] { " wins.", "from thorn prick", "from a meteor", "is immune to" }).Where(line => !log.ToString().Contains(line)));
+            string[] outcomes = { " wins.", "from thorn prick", "from a meteor", "is immune to" };
+            Assert.IsEmpty(played.Concat(outcomes).Where(line => !log.ToString().Contains(line)));
         }
 
         [Test]

@@ -262,24 +262,20 @@ namespace Tickstone
     {
     }
 
-    /// <summary>The singleton that tunes physics. A world without one has the <see cref="Default"/>.</summary>
-    [Networkable(Storage.Singleton), Serializable]
+    /// <summary>The singleton that tunes physics. It is not replicated. A world without one has the <see cref="Default"/>.</summary>
+    [Component(Storage.Singleton), Serializable]
     public partial struct PhysicsSettings
     {
         /// <summary>In units per second squared.</summary>
-        [Networked]
         public Vec3 Gravity;
 
         /// <summary>No dynamic body or character is faster. Zero means 400.</summary>
-        [Networked]
         public float MaxSpeed;
 
         /// <summary>How many seconds of the past hitboxes keep, up to 10. Zero means 1.</summary>
-        [Networked]
         public float History;
 
         /// <summary>More make stacks and joints stiffer, up to 64. Zero means 4.</summary>
-        [Networked]
         public uint SolverIterations;
 
         /// <summary>The Earth's gravity.</summary>
