@@ -25,6 +25,7 @@
 extern crate self as tickstone;
 
 pub mod ability;
+pub mod ai;
 pub mod asset;
 pub mod codec;
 pub mod ecs;

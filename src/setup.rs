@@ -17,6 +17,7 @@ impl World {
         crate::physics::install(&mut world);
         #[cfg(feature = "nav")]
         crate::nav::install(&mut world)?;
+        crate::ai::install(&mut world)?;
         Ok(world)
     }
 }
@@ -26,6 +27,7 @@ impl AssetTypes {
     pub fn new() -> Self {
         Self::with_built_in(|types| {
             crate::ability::register_assets(types)?;
+            crate::ai::add_types(types)?;
             Ok(())
         })
     }

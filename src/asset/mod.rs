@@ -73,7 +73,7 @@ mod hash;
 mod json_schema;
 mod load;
 mod macros;
-mod names;
+pub(crate) mod names;
 mod problems;
 mod set;
 

@@ -9,7 +9,7 @@ pub(super) fn fold(name: &str) -> String {
     folded(name).collect()
 }
 
-pub(super) fn same(a: &str, b: &str) -> bool {
+pub(crate) fn same(a: &str, b: &str) -> bool {
     a == b || folded(a).eq(folded(b))
 }
 
@@ -24,12 +24,12 @@ pub(super) fn dotted(name: &str) -> String {
     name.split(',').next().unwrap_or(name).trim().replace("::", ".").replace('+', ".")
 }
 
-pub(super) fn last_part(name: &str) -> &str {
+pub(crate) fn last_part(name: &str) -> &str {
     name.rsplit('.').next().unwrap_or(name)
 }
 
 /// Text from a file, made fit for a message.
-pub(super) fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     const LONGEST: usize = 100;
     let kept = text.chars().take(LONGEST).map(|letter| if letter.is_control() { '\u{fffd}' } else { letter });
     kept.chain(text.chars().nth(LONGEST).map(|_| '…')).collect()

@@ -98,7 +98,7 @@ impl Assets {
         &self.0.catalog
     }
 
-    pub(super) fn manifest(&self) -> &Arc<Manifest> {
+    pub(crate) fn manifest(&self) -> &Arc<Manifest> {
         &self.0.manifest
     }
 

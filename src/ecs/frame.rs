@@ -44,6 +44,8 @@ pub enum StepKind {
     Rpcs = 7,
     /// The host has hits to judge, or ability events to hear. Rust programs use handlers instead.
     Abilities = 8,
+    /// Answer [`World::ai_calls`].
+    Ai = 9,
 }
 
 impl StepKind {
@@ -56,6 +58,7 @@ impl StepKind {
         Self::PostWrite,
         Self::Rpcs,
         Self::Abilities,
+        Self::Ai,
     ];
 }
 

@@ -1,0 +1,231 @@
+//! The brains' part in a frame: rounds of thinking, with a batch of calls for the host after each.
+
+use rustc_hash::FxHashMap;
+
+use super::brains::Brains;
+use super::calls::{AiAnswer, AiCall, AiCallKind, AiStatus};
+use super::program::Library;
+use super::{AiCondition, AiInput, AiNode};
+use crate::asset::{AssetData, Assets};
+use crate::ecs::module::{Hook, Module, Staged};
+use crate::ecs::{Phase, Step, StepKind, World};
+use crate::error::{ensure, error};
+use crate::schema::AssetId;
+use crate::{Error, Result};
+
+/// Brains that are still awake after this many rounds go on in the next tick.
+const MAX_ROUNDS: u32 = 64;
+
+type Handler = Box<dyn FnMut(&mut World, &Assets, &AiCall) -> Result<AiAnswer> + Send>;
+
+#[derive(Default)]
+pub(super) struct Turn {
+    /// By the full name of a type.
+    handlers: Vec<(&'static str, Handler)>,
+    calls: Vec<AiCall>,
+    answers: Vec<Option<AiAnswer>>,
+    rounds_left: u32,
+    /// Whether the hook is being called again, after the host's step.
+    is_resuming: bool,
+    /// The first error of a handler, kept until the other brains have had their turn.
+    failure: Option<Error>,
+}
+
+impl Module for Turn {
+    fn run(&mut self, world: &mut World, hook: Hook) -> Result<Option<Step>> {
+        let Hook::AfterSystems(pass) = hook else { return Ok(None) };
+        let is_client = world.role.focus.is_some();
+        if is_client || !world.brains()?.is_needed(world) {
+            return Ok(None);
+        }
+        // Calls are also left over after a handler's panic.
+        self.take_answers(world)?;
+        if !std::mem::take(&mut self.is_resuming) {
+            let is_tick = pass.phase == Phase::FixedUpdate;
+            self.rounds_left = if is_tick { MAX_ROUNDS } else { 0 };
+            world.with_brains(|brains, world| match is_tick {
+                true => brains.begin_tick(world),
+                false if brains.assets.is_same(world.assets()) => brains.see_off(world),
+                false => Ok(()),
+            })?;
+        }
+        while self.next_round(world)? {
+            self.call_handlers(world)?;
+            if !self.calls.is_empty() && world.wants_steps(StepKind::Ai) {
+                self.is_resuming = true;
+                return Ok(Some(Step::new(StepKind::Ai, &self.calls)));
+            }
+            self.take_answers(world)?;
+        }
+        let brains = world.module_mut::<Brains>().expect("it was there a moment ago");
+        self.failure.take().or_else(|| brains.senses.failure.take()).map_or(Ok(None), Err)
+    }
+
+    fn restore(&mut self, _: &mut World, _: Staged) {
+        self.calls.clear();
+        self.answers.clear();
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.calls.capacity() * size_of::<AiCall>() + self.answers.capacity() * size_of::<Option<AiAnswer>>()
+    }
+}
+
+impl Turn {
+    /// Runs the brains that are awake, and takes their calls. Returns whether there was anything to do.
+    fn next_round(&mut self, world: &mut World) -> Result<bool> {
+        /// A burst of calls, as when a level starts, is not worth the memory for longer.
+        const KEPT_CALLS: usize = 256;
+        world.with_brains(|brains, world| {
+            let may_run = self.rounds_left > 1;
+            if self.rounds_left == 1 && brains.has_work() {
+                brains.report_restless(world);
+            }
+            self.rounds_left = self.rounds_left.saturating_sub(1);
+            let runs = may_run && brains.has_work();
+            if runs {
+                brains.run_round(world)?;
+            }
+            if !brains.calls.is_empty() {
+                std::mem::swap(&mut self.calls, &mut brains.calls);
+                let room = KEPT_CALLS.max(2 * self.calls.len());
+                for calls in [&mut self.calls, &mut brains.calls] {
+                    calls.shrink_to(if calls.capacity() > 2 * room { room } else { usize::MAX });
+                }
+                self.answers.resize(self.calls.len(), None);
+            }
+            Ok(runs || !self.calls.is_empty())
+        })
+    }
+
+    /// Has Rust's handlers answer their calls, and leaves the others.
+    fn call_handlers(&mut self, world: &mut World) -> Result<()> {
+        if self.handlers.is_empty() || self.calls.is_empty() {
+            return Ok(());
+        }
+        let brains = world.brains()?;
+        let sets = [brains.assets.clone(), brains.retired.clone()];
+        let mut left = 0;
+        for place in 0..self.calls.len() {
+            let call = self.calls[place];
+            let assets = &sets[call.retired as usize];
+            let mut lineage = assets.object(call.object)?.lineage();
+            let Some(found) = lineage.find_map(|name| self.handlers.iter().position(|it| it.0 == name))
+            else {
+                self.calls.swap(left, place);
+                left += 1;
+                continue;
+            };
+            let (name, handler) = &mut self.handlers[found];
+            let is_due = call.kind == AiCallKind::Abort || world.is_alive(call.entity);
+            let answer = is_due.then(|| handler(world, assets, &call)).transpose().unwrap_or_else(|error| {
+                self.failure.get_or_insert(error.within(format_args!("the handler of '{name}'")));
+                Some(AiAnswer::Status(AiStatus::Failure))
+            });
+            // An answered call becomes one that needs no answer, in case a later handler panics.
+            self.calls[place].kind = AiCallKind::Abort;
+            world.with_brains(|brains, world| {
+                brains.take_answer(world, Library::of(&sets[0]), &call, answer);
+                Ok(())
+            })?;
+        }
+        self.calls.truncate(left);
+        self.answers.truncate(left);
+        Ok(())
+    }
+
+    fn take_answers(&mut self, world: &mut World) -> Result<()> {
+        if self.calls.is_empty() {
+            return Ok(());
+        }
+        world.with_brains(|brains, world| {
+            let assets = brains.assets.clone();
+            for (call, answer) in self.calls.drain(..).zip(self.answers.drain(..)) {
+                brains.take_answer(world, Library::of(&assets), &call, answer);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl World {
+    /// Has `handler` run each action of type `T`, which derives from [`AiNode`], in place of any earlier handler.
+    ///
+    /// It may do anything to the world. If it returns an error the action fails, and the frame returns that error.
+    pub fn on_ai_action<T: AssetData + Send>(
+        &mut self,
+        mut handler: impl FnMut(&mut World, &T, &AiCall) -> Result<AiStatus> + Send + 'static,
+    ) -> Result<()> {
+        self.on_ai(AiNode::NAME, move |world, it, call| handler(world, it, call).map(AiAnswer::Status))
+    }
+
+    /// The same for a type that derives from [`AiCondition`]. It is asked at most once in a tick for one entity and target.
+    pub fn on_ai_condition<T: AssetData + Send>(
+        &mut self,
+        mut handler: impl FnMut(&mut World, &T, &AiCall) -> Result<bool> + Send + 'static,
+    ) -> Result<()> {
+        self.on_ai(AiCondition::NAME, move |world, it, call| {
+            handler(world, it, call).map(|holds| AiAnswer::Value(u8::from(holds).into()))
+        })
+    }
+
+    /// The same for a type that derives from [`AiInput`].
+    pub fn on_ai_input<T: AssetData + Send>(
+        &mut self,
+        mut handler: impl FnMut(&mut World, &T, &AiCall) -> Result<f32> + Send + 'static,
+    ) -> Result<()> {
+        self.on_ai(AiInput::NAME, move |world, it, call| handler(world, it, call).map(AiAnswer::Value))
+    }
+
+    fn on_ai<T: AssetData + Send>(
+        &mut self,
+        base: &'static str,
+        mut handler: impl FnMut(&mut World, &T, &AiCall) -> Result<AiAnswer> + Send + 'static,
+    ) -> Result<()> {
+        let (mut read_from, mut objects) = (Assets::default(), FxHashMap::<AssetId, T>::default());
+        let erased: Handler = Box::new(move |world, assets, call| {
+            if !assets.is_same(&read_from) {
+                read_from = assets.clone();
+                objects.clear();
+            }
+            if let Some(object) = objects.get(&call.object) {
+                return handler(world, object, call);
+            }
+            let object = assets.object(call.object)?;
+            ensure!(object.lineage().any(|it| it == base), InvalidArgument, "it does not derive from {base}");
+            let object = assets.get(call.object)?;
+            handler(world, objects.entry(call.object).or_insert(object), call)
+        });
+        let turn = self.module_mut::<Turn>();
+        let turn = turn.ok_or_else(|| error!(InvalidState, "a brain's handler cannot set another"))?;
+        turn.handlers.retain(|(name, _)| *name != T::NAME);
+        turn.handlers.push((T::NAME, erased));
+        Ok(())
+    }
+
+    /// During a [`StepKind::Ai`] step, the calls that have no Rust handler. Those of one entity are in order.
+    pub fn ai_calls(&self) -> &[AiCall] {
+        self.module::<Turn>().map_or(&[], |turn| &turn.calls)
+    }
+
+    /// The set that has a call's object: the world's, or for an abort after a reload the one before.
+    pub fn ai_call_assets(&self, call: &AiCall) -> &Assets {
+        self.brains().ok().filter(|_| call.retired != 0).map_or(self.assets(), |brains| &brains.retired)
+    }
+
+    /// Answers the call at a place in [`World::ai_calls`]. Without an answer an action fails, and a value is zero.
+    pub fn answer_ai_call(&mut self, place: usize, answer: AiAnswer) -> Result<()> {
+        let turn = self.module_mut::<Turn>().filter(|turn| place < turn.calls.len());
+        let turn =
+            turn.ok_or_else(|| error!(InvalidArgument, "no call of a brain waits at place {place}"))?;
+        let kind = turn.calls[place].kind;
+        let is_question = matches!(kind, AiCallKind::Condition | AiCallKind::Input);
+        ensure!(
+            is_question == matches!(answer, AiAnswer::Value(_)),
+            InvalidArgument,
+            "call {place} is of the kind {kind:?}, which {answer:?} does not answer"
+        );
+        turn.answers[place] = Some(answer);
+        Ok(())
+    }
+}

@@ -1,0 +1,86 @@
+//! A game's own actions, conditions and inputs.
+
+use tickstone::ecs::StepKind;
+
+use crate::support::*;
+
+tickstone::asset_types! {
+    pub object Work: AiNode {}
+    pub object Lucky: AiCondition {}
+    pub object Hunger: AiInput {}
+}
+
+fn scene(root: Value) -> Scene {
+    let mut types = types();
+    types.add::<Work>().unwrap().add::<Lucky>().unwrap().add::<Hunger>().unwrap();
+    Scene::new(types.load_memory([("ai.json", tree(root).to_string())]).unwrap())
+}
+
+#[test]
+fn calls_reach_the_host_in_batches_within_one_tick() {
+    let store = json!({"$type": "Store", "Key": "x", "Input": {"$type": "Hunger"}});
+    let steps = node("Sequence", [store, json!({"$type": "Work"}), idle()]);
+    let Scene { mut world, entity, .. } = scene(when(json!({"$type": "Lucky"}), "None", steps));
+    (1..100).for_each(|_| _ = world.spawn((brain(&world, "main"),)).unwrap());
+    world.want_steps(StepKind::Ai, true);
+    world.begin_ticks(1).unwrap();
+    let mut batches = Vec::new();
+    while world.next_step().unwrap().is_some() {
+        let (kind, count) = (world.ai_calls()[0].kind, world.ai_calls().len());
+        batches.push((kind, count));
+        let (value, status) = (AiAnswer::Value(2.5), AiAnswer::Status(AiStatus::Success));
+        let (right, wrong) = if kind == AiCallKind::Start { (status, value) } else { (value, status) };
+        assert!(world.answer_ai_call(0, wrong).is_err() && world.answer_ai_call(count, right).is_err());
+        (0..count).for_each(|place| world.answer_ai_call(place, right).unwrap());
+    }
+    assert_eq!(batches, [(AiCallKind::Condition, 100), (AiCallKind::Input, 100), (AiCallKind::Start, 100)]);
+    assert_eq!(world.key(entity, "x").unwrap(), 2.5.into());
+    assert_eq!(world.ai_trace(entity).unwrap().of(AiTraceKind::Node).last().unwrap().text, "Idle");
+}
+
+#[test]
+fn a_condition_of_the_hosts_can_abort() {
+    let mut scene =
+        scene(node("Selector", [when(json!({"$type": "Lucky"}), "Both", waits("win")), waits("rest")]));
+    scene.world.on_ai_condition(|world, _: &Lucky, _| Ok((10..20).contains(&world.time().tick))).unwrap();
+    assert_eq!(scene.ticks(9), "Start rest");
+    assert_eq!(scene.ticks(10), "Abort rest, Start win");
+    assert_eq!(scene.ticks(2), "Abort win, Start rest");
+}
+
+#[test]
+fn an_action_without_a_handler_or_with_a_faulty_one_fails() {
+    let mut scene = scene(node("Selector", [json!({"$type": "Work"}), act("fallback", "Succeeds")]));
+    assert_eq!((scene.tick(), scene.world.ai_stats().unanswered), ("Start fallback".to_owned(), 1));
+    let faulty =
+        |world: &mut World, _: &Work, call: &AiCall| world.key(call.entity, "z").map(|_| AiStatus::Success);
+    scene.world.on_ai_action(faulty).unwrap();
+    assert!(
+        scene
+            .world
+            .tick()
+            .unwrap_err()
+            .message()
+            .starts_with("the handler of 'Work': the tree 'main' has no")
+    );
+
+    scene.world.on_ai_action(|_, _: &Work, _| panic!("a handler's fault")).unwrap();
+    assert!(std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| scene.world.tick())).is_err());
+    scene.world.on_ai_action(|_, _: &Work, _| Ok(AiStatus::Waiting)).unwrap();
+    scene.ticks(2);
+    assert_eq!(scene.trace(AiTraceKind::Node), ["Selector", "Work"]);
+}
+
+#[test]
+fn a_waiting_action_ends_only_by_its_own_run() {
+    let job = node("Sequence", [waits("job"), waits("next")]);
+    let mut scene = Scene::of(node("Selector", [when("a", "Both", act("blip", "Fails")), job]));
+    scene.tick();
+    let (entity, first) = (scene.entity, scene.last_call().run);
+    assert_eq!(scene.set("a", true).tick(), "Abort job, Start blip, Start job");
+    let second = scene.last_call().run;
+    assert!(!scene.world.finish_ai_action(entity, first, true).unwrap());
+    assert_eq!(scene.tick(), "");
+    assert!(scene.world.finish_ai_action(entity, second, true).unwrap());
+    assert_eq!(scene.tick(), "Start next");
+}
