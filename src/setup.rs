@@ -11,13 +11,14 @@ impl World {
         crate::asset::install(&mut world);
         crate::timer::install(&mut world);
         crate::net::install(&mut world)?;
+        crate::ai::install(&mut world);
         crate::physics::register(&mut world)?;
         crate::ability::install(&mut world)?;
         #[cfg(feature = "physics")]
         crate::physics::install(&mut world);
         #[cfg(feature = "nav")]
         crate::nav::install(&mut world)?;
-        crate::ai::install(&mut world)?;
+        crate::ai::register(&mut world)?;
         Ok(world)
     }
 }

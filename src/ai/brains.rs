@@ -68,9 +68,10 @@ struct Watch {
 
 pub(super) struct Brains {
     pub ids: Ids,
-    /// The set that memories were laid out by, and the one before it.
+    /// The set that memories were laid out by, the one before it, and how many there have been.
     pub assets: Assets,
-    pub retired: Assets,
+    retired: Assets,
+    asset_set: u32,
     /// A world has none until it has trees.
     watch: Option<Watch>,
     awake: Vec<Entity>,
@@ -99,8 +100,7 @@ impl Module for Brains {
     fn restore(&mut self, world: &mut World, _: Staged) {
         self.calls.clear();
         if self.is_needed(world) {
-            self.assets = world.assets().clone();
-            self.senses.forget_bindings();
+            self.adopt(world.assets());
             self.reindex(world).expect("no query is open during a restore");
         }
     }
@@ -125,6 +125,7 @@ impl Brains {
             },
             assets: world.assets().clone(),
             retired: world.assets().clone(),
+            asset_set: 1,
             watch: None,
             awake: Vec::new(),
             alarms: BTreeSet::new(),
@@ -145,6 +146,21 @@ impl Brains {
     #[inline]
     pub fn is_needed(&self, world: &World) -> bool {
         self.watch.is_some() || !Library::of(world.assets()).programs.is_empty()
+    }
+
+    fn adopt(&mut self, assets: &Assets) {
+        self.retired = std::mem::replace(&mut self.assets, assets.clone());
+        self.asset_set = self.asset_set.wrapping_add(1);
+        self.senses.forget_bindings();
+    }
+
+    /// The set that calls with this number are about, if it is the present one or the one before.
+    pub fn assets_numbered(&self, asset_set: u32) -> Option<&Assets> {
+        [&self.assets, &self.retired].get(self.asset_set.wrapping_sub(asset_set) as usize).copied()
+    }
+
+    pub fn call(&mut self, kind: AiCallKind, entity: Entity, object: AssetId, target: Entity, run: AiRun) {
+        self.calls.push(AiCall { entity, object, target, run, kind, asset_set: self.asset_set });
     }
 
     /// Empty if the entity has none.
@@ -233,7 +249,7 @@ impl Brains {
             self.alarms.extend((alarm & !AWAKE != 0).then_some((alarm & !AWAKE, entity)));
             let Some(program) = self.program_of(world, Library::of(&assets), entity) else { continue };
             self.enlist(entity, brain.unwrap_or_default().squad, Some(program));
-            program.each_running(words, |index, _| {
+            program.each_running(words, |index| {
                 let node = program.node(index);
                 if matches!(node.op, Op::Host(_)) && Action::read(words[node.state]).is_open() {
                     self.open.insert((entity, Action::read(words[node.state]).serial, program.index, index));
@@ -263,8 +279,7 @@ impl Brains {
                 self.open.remove(&open);
                 let (_, serial, program, node) = open;
                 let object = library.programs[usize::from(program)].node(node).object;
-                let run = AiRun::new(node, serial);
-                self.calls.push(AiCall::new(AiCallKind::Abort, entity, object, Entity::NULL, run));
+                self.call(AiCallKind::Abort, entity, object, Entity::NULL, AiRun::new(node, serial));
             }
         }
         self.entities = gone;
@@ -327,8 +342,7 @@ impl Brains {
         let assets = world.assets().clone();
         let is_reload = self.watch.is_none() || !assets.is_same(&self.assets);
         if is_reload {
-            self.retired = std::mem::replace(&mut self.assets, assets.clone());
-            self.senses.forget_bindings();
+            self.adopt(&assets);
             self.reindex(world)?;
         }
         let (library, mut changed) = (Library::of(&assets), std::mem::take(&mut self.entities));
@@ -341,7 +355,9 @@ impl Brains {
             self.reconcile(world, Library::of(&former), library, entity)?;
         }
         self.entities = changed;
-        self.calls.iter_mut().for_each(|call| call.retired = is_reload.into());
+        // The calls so far are aborts of actions that the former set started.
+        let former_set = self.asset_set.wrapping_sub(is_reload.into());
+        self.calls.iter_mut().for_each(|call| call.asset_set = former_set);
 
         self.sense(world, library)?;
         while let Some(&(_, entity)) = self.alarms.first().filter(|alarm| alarm.0 <= world.time.tick) {

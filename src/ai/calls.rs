@@ -80,12 +80,6 @@ pub struct AiCall {
     pub run: AiRun,
     /// Why it is called.
     pub kind: AiCallKind,
-    /// 1 for the abort of an action that was started with the assets before the present ones.
-    pub(crate) retired: u32,
-}
-
-impl AiCall {
-    pub(super) fn new(kind: AiCallKind, entity: Entity, object: AssetId, target: Entity, run: AiRun) -> Self {
-        Self { entity, object, target, run, kind, retired: 0 }
-    }
+    /// The number of the set of assets that has the object. It grows with each reload.
+    pub(crate) asset_set: u32,
 }

@@ -60,10 +60,15 @@ use crate::Result;
 use crate::asset::AssetTypes;
 use crate::ecs::World;
 
-pub(crate) fn install(world: &mut World) -> Result<()> {
+/// Brains take their turn before the modules that carry out their orders, so this comes before those are installed.
+pub(crate) fn install(world: &mut World) {
+    world.install(turn::Turn::default());
+}
+
+/// Adds the components, after those whose ids are fixed.
+pub(crate) fn register(world: &mut World) -> Result<()> {
     let brains = brains::Brains::new(world)?;
     world.install(brains);
-    world.install(turn::Turn::default());
     Ok(())
 }
 

@@ -308,13 +308,13 @@ impl Program {
         (0..).zip(&node.children).filter(|&(place, _)| is_running(place)).map(|(_, &child)| child).collect()
     }
 
-    /// Visits each running node with its depth, parents first.
-    pub fn each_running(&self, words: &[u64], mut visit: impl FnMut(NodeIndex, u32)) {
-        let mut stack = SmallVec::<[(NodeIndex, u32); 16]>::new();
-        stack.extend(memory::is_running(words).then_some((0, 0)));
-        while let Some((index, depth)) = stack.pop() {
-            visit(index, depth);
-            stack.extend(self.running_children(index, words).into_iter().rev().map(|it| (it, depth + 1)));
+    /// Visits each running node.
+    pub fn each_running(&self, words: &[u64], mut visit: impl FnMut(NodeIndex)) {
+        let mut stack = SmallVec::<[NodeIndex; 16]>::new();
+        stack.extend(memory::is_running(words).then_some(0));
+        while let Some(index) = stack.pop() {
+            visit(index);
+            stack.extend(self.running_children(index, words));
         }
     }
 

@@ -26,8 +26,10 @@ pub enum AiTraceKind {
     Consideration = 4,
     /// A key, and its value in the text.
     Key = 5,
-    /// A component or field that the tree names and the world lacks.
+    /// Something that the tree needs, and the world or the entity lacks.
     Problem = 6,
+    /// A node that is not running. Only [`World::ai_outline`] has these.
+    InactiveNode = 7,
 }
 
 /// One line of a trace.
@@ -36,7 +38,7 @@ pub enum AiTraceKind {
 pub struct AiTraceLine {
     /// What it is about.
     pub kind: AiTraceKind,
-    /// How many running nodes are above a node.
+    /// How many nodes are above a node.
     pub depth: u32,
     /// The node, option or consideration among the assets, or zero.
     pub object: AssetId,
@@ -64,12 +66,25 @@ impl AiTrace {
         self.lines.push(AiTraceLine { kind, depth: 0, object, text: text.into(), value });
     }
 
-    fn add_memory(&mut self, program: &Program, words: &[u64], now: u64) {
-        program.each_running(words, |index, depth| {
+    /// `words` is empty for a brain that has not started.
+    fn add_nodes(&mut self, program: &Program, words: &[u64], is_whole: bool) {
+        let mut stack = vec![(0, 0, !words.is_empty() && memory::is_running(words))];
+        while let Some((index, depth, is_running)) = stack.pop() {
+            if !is_running && !is_whole {
+                continue;
+            }
             let node = program.node(index);
+            let kind = if is_running { AiTraceKind::Node } else { AiTraceKind::InactiveNode };
             let (object, text) = (node.object, node.label.to_string());
-            self.lines.push(AiTraceLine { kind: AiTraceKind::Node, depth, object, text, value: None });
-        });
+            self.lines.push(AiTraceLine { kind, depth, object, text, value: None });
+            let running =
+                if is_running { program.running_children(index, words) } else { Default::default() };
+            stack
+                .extend(node.children.iter().rev().map(|child| (*child, depth + 1, running.contains(child))));
+        }
+    }
+
+    fn add_memory(&mut self, program: &Program, words: &[u64], now: u64) {
         let node = |index| program.nodes.get(usize::from(index));
         if let Some(abort) = Abort::read(words[LAST_ABORT], now)
             && let (Some(victim), Some(cause)) = (node(abort.victim), node(abort.cause))
@@ -107,6 +122,7 @@ impl fmt::Display for AiTrace {
             let score = || value.map_or("not scored".to_owned(), |value| format!("{value:.3}"));
             match kind {
                 AiTraceKind::Node => writeln!(f, "{:1$}{text}", "", 2 * *depth as usize),
+                AiTraceKind::InactiveNode => writeln!(f, "{:1$}({text})", "", 2 * *depth as usize),
                 AiTraceKind::Abort => writeln!(f, "Tick {}: {text}", value.unwrap_or(0.0)),
                 AiTraceKind::Option => writeln!(f, "Option {text}: {}", score()),
                 AiTraceKind::Consideration => writeln!(f, "  {text}: {}", score()),
@@ -120,14 +136,27 @@ impl fmt::Display for AiTrace {
 impl World {
     /// What an entity's brain is doing, and why. It is read from the brain's memory, so nothing has to be switched on.
     pub fn ai_trace(&self, entity: Entity) -> Result<AiTrace> {
+        self.trace_brain(entity, false)
+    }
+
+    /// The same with every node of its tree and subtrees, running or not, for a tool that draws the whole tree.
+    pub fn ai_outline(&self, entity: Entity) -> Result<AiTrace> {
+        self.trace_brain(entity, true)
+    }
+
+    fn trace_brain(&self, entity: Entity, is_whole: bool) -> Result<AiTrace> {
         let (brains, asset) = (self.brains()?, self.get::<Brain>(entity)?.asset);
         let library = Library::of(self.assets());
         let program = library.of_asset(asset).ok_or_else(|| {
             error!(NotFound, "the Brain of {entity} has the asset {}, which is no BehaviourTree", asset.0)
         })?;
         let mut trace = AiTrace { lines: Vec::new() };
-        if brains.program_of(self, library, entity).is_some_and(|running| running.asset == asset) {
-            trace.add_memory(program, brains.memory(self, entity), self.time.tick);
+        let has_started =
+            brains.program_of(self, library, entity).is_some_and(|running| running.asset == asset);
+        let words = if has_started { brains.memory(self, entity) } else { &[] };
+        trace.add_nodes(program, words, is_whole);
+        if has_started {
+            trace.add_memory(program, words, self.time.tick);
         }
         for key in &program.keys {
             let text = format!("{} = {}", key.name, brains.read_key(self, entity, key));

@@ -103,12 +103,13 @@ impl Turn {
         if self.handlers.is_empty() || self.calls.is_empty() {
             return Ok(());
         }
-        let brains = world.brains()?;
-        let sets = [brains.assets.clone(), brains.retired.clone()];
+        let present = world.brains()?.assets.clone();
         let mut left = 0;
         for place in 0..self.calls.len() {
             let call = self.calls[place];
-            let assets = &sets[call.retired as usize];
+            let theirs = world.ai_call_assets(&call);
+            let retired = (!theirs.is_same(&present)).then(|| theirs.clone());
+            let assets = retired.as_ref().unwrap_or(&present);
             let mut lineage = assets.object(call.object)?.lineage();
             let Some(found) = lineage.find_map(|name| self.handlers.iter().position(|it| it.0 == name))
             else {
@@ -125,7 +126,7 @@ impl Turn {
             // An answered call becomes one that needs no answer, in case a later handler panics.
             self.calls[place].kind = AiCallKind::Abort;
             world.with_brains(|brains, world| {
-                brains.take_answer(world, Library::of(&sets[0]), &call, answer);
+                brains.take_answer(world, Library::of(&present), &call, answer);
                 Ok(())
             })?;
         }
@@ -210,22 +211,43 @@ impl World {
 
     /// The set that has a call's object: the world's, or for an abort after a reload the one before.
     pub fn ai_call_assets(&self, call: &AiCall) -> &Assets {
-        self.brains().ok().filter(|_| call.retired != 0).map_or(self.assets(), |brains| &brains.retired)
+        self.ai_assets_numbered(call.asset_set).unwrap_or(self.assets())
+    }
+
+    pub(crate) fn ai_assets_numbered(&self, asset_set: u32) -> Option<&Assets> {
+        self.brains().ok()?.assets_numbered(asset_set)
     }
 
     /// Answers the call at a place in [`World::ai_calls`]. Without an answer an action fails, and a value is zero.
     pub fn answer_ai_call(&mut self, place: usize, answer: AiAnswer) -> Result<()> {
-        let turn = self.module_mut::<Turn>().filter(|turn| place < turn.calls.len());
-        let turn =
-            turn.ok_or_else(|| error!(InvalidArgument, "no call of a brain waits at place {place}"))?;
-        let kind = turn.calls[place].kind;
-        let is_question = matches!(kind, AiCallKind::Condition | AiCallKind::Input);
-        ensure!(
-            is_question == matches!(answer, AiAnswer::Value(_)),
-            InvalidArgument,
-            "call {place} is of the kind {kind:?}, which {answer:?} does not answer"
-        );
-        turn.answers[place] = Some(answer);
+        self.answer_ai_calls(place, [Ok(Some(answer))].into_iter())
+    }
+
+    /// The same for the calls from `first` on. If any answer is refused, none is taken.
+    pub(crate) fn answer_ai_calls(
+        &mut self,
+        first: usize,
+        answers: impl Iterator<Item = Result<Option<AiAnswer>>> + Clone,
+    ) -> Result<()> {
+        let turn = self.module_mut::<Turn>();
+        let turn = turn.ok_or_else(|| error!(InvalidState, "a brain's handler answers by returning"))?;
+        for (offset, answer) in answers.clone().enumerate() {
+            let place = first.saturating_add(offset);
+            let call = turn.calls.get(place);
+            let kind = call
+                .ok_or_else(|| error!(InvalidArgument, "no call of a brain waits at place {place}"))?
+                .kind;
+            let Some(answer) = answer? else { continue };
+            ensure!(
+                matches!(kind, AiCallKind::Condition | AiCallKind::Input)
+                    == matches!(answer, AiAnswer::Value(_)),
+                InvalidArgument,
+                "call {place} is of the kind {kind:?}, which {answer:?} does not answer"
+            );
+        }
+        for (kept, answer) in turn.answers.iter_mut().skip(first).zip(answers) {
+            *kept = answer?;
+        }
         Ok(())
     }
 }

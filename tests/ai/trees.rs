@@ -124,3 +124,12 @@ fn a_condition_on_the_world_is_checked_at_its_interval() {
     scene.world.set(visitor, place(2.0, 2.0)).unwrap();
     assert_eq!(scene.ticks(2), "Abort rest, Start greet");
 }
+
+#[test]
+fn an_outline_has_the_nodes_that_are_not_running_too() {
+    let mut scene = Scene::of(node("Selector", [when("a", "Both", waits("alert")), waits("rest")]));
+    let outline = |scene: &Scene| scene.world.ai_outline(scene.entity).unwrap().to_string();
+    assert!(outline(&scene).starts_with("(Selector)\n  (If a)\n    (alert)\n  (rest)\nKey"));
+    scene.tick();
+    assert!(outline(&scene).starts_with("Selector\n  (If a)\n    (alert)\n  rest\nKey"));
+}

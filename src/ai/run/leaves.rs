@@ -3,7 +3,7 @@
 use super::{Run, Status};
 use crate::ai::assets::KeyType;
 use crate::ai::blackboard::KeyValue;
-use crate::ai::calls::{AiCall, AiCallKind, AiRun};
+use crate::ai::calls::{AiCallKind, AiRun};
 use crate::ai::memory::Action;
 use crate::ai::program::{Hosted, NodeIndex, Op, Operand};
 use crate::ecs::Entity;
@@ -55,9 +55,7 @@ impl Run<'_> {
     }
 
     fn call(&mut self, kind: AiCallKind, index: NodeIndex, hosted: Hosted, serial: u32) {
-        let call =
-            AiCall::new(kind, self.entity, hosted.object, self.target_of(hosted), AiRun::new(index, serial));
-        self.brains.calls.push(call);
+        self.brains.call(kind, self.entity, hosted.object, self.target_of(hosted), AiRun::new(index, serial));
     }
 
     fn action(&mut self, index: NodeIndex, hosted: Hosted, starts: bool) -> Status {

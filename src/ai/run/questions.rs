@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::Run;
 use crate::ai::assets::KeyType;
 use crate::ai::blackboard::KeyValue;
-use crate::ai::calls::{AiCall, AiCallKind, AiRun};
+use crate::ai::calls::{AiCallKind, AiRun};
 use crate::ai::program::{Comparison, Hosted, Input, Operand, Sight, Targets, Test};
 use crate::ai::senses::position;
 use crate::ecs::Entity;
@@ -71,10 +71,12 @@ impl Run<'_> {
 
     fn ask(&mut self, kind: AiCallKind, hosted: Hosted) -> Option<f32> {
         let (entity, object, target) = (self.entity, hosted.object, self.target_of(hosted));
-        *self.brains.answers.entry((entity, object, target)).or_insert_with(|| {
-            self.brains.calls.push(AiCall::new(kind, entity, object, target, AiRun::default()));
-            None
-        })
+        if let Some(&answer) = self.brains.answers.get(&(entity, object, target)) {
+            return answer;
+        }
+        self.brains.answers.insert((entity, object, target), None);
+        self.brains.call(kind, entity, object, target, AiRun::default());
+        None
     }
 
     /// Up to `most` targets, the nearest first. Of two as near, the lower entity comes first.
