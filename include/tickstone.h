@@ -338,6 +338,9 @@
 // Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
 #define TKS_STEP_ABILITIES 8
 
+// Brains call the game's own actions, conditions and inputs. The items are `TksAiCall`s, for `tks_ai_answer`.
+#define TKS_STEP_AI 9
+
 // The tick has run before, and is running again after a rollback.
 #define TKS_TIME_RERUN 1
 
@@ -786,6 +789,75 @@
 
 // The `ticks_left` of an infinite effect.
 #define TKS_FOREVER 4294967295
+
+// An action starts. Answer with a status.
+#define TKS_AI_CALL_START 1
+
+// An action answered `TKS_AI_RUNNING` in the tick before. Answer with a status.
+#define TKS_AI_CALL_UPDATE 2
+
+// An action that has not ended must stop. Its entity may be gone. It takes no answer.
+#define TKS_AI_CALL_ABORT 3
+
+// Answer whether a condition holds, with a value of 1 or 0.
+#define TKS_AI_CALL_CONDITION 4
+
+// Answer with the value of an input.
+#define TKS_AI_CALL_INPUT 5
+
+// The action has ended well.
+#define TKS_AI_SUCCESS 1
+
+// It has ended badly.
+#define TKS_AI_FAILURE 2
+
+// It goes on, and is called again in the next tick.
+#define TKS_AI_RUNNING 3
+
+// It goes on without calls, until `tks_ai_finish`.
+#define TKS_AI_WAITING 4
+
+// The answer is the `value` of a condition or an input.
+#define TKS_AI_VALUE 5
+
+// `integer` is 0 or 1.
+#define TKS_KEY_BOOL 1
+
+// `integer` is the number. A Float key takes one too.
+#define TKS_KEY_INT 2
+
+// `number` is the number.
+#define TKS_KEY_FLOAT 3
+
+// `vector` is a point or a direction.
+#define TKS_KEY_VECTOR 4
+
+// `entity` is an entity, or zero.
+#define TKS_KEY_ENTITY 5
+
+// A running node.
+#define TKS_TRACE_NODE 1
+
+// The last interruption. The value is its tick.
+#define TKS_TRACE_ABORT 2
+
+// An option of a utility node, with its last score, for its best target.
+#define TKS_TRACE_OPTION 3
+
+// A consideration of the option above, with its score.
+#define TKS_TRACE_CONSIDERATION 4
+
+// A key, and its value in the text.
+#define TKS_TRACE_KEY 5
+
+// Something that the tree needs, and the world or the entity lacks.
+#define TKS_TRACE_PROBLEM 6
+
+// A node that is not running. Only an outline has these.
+#define TKS_TRACE_INACTIVE_NODE 7
+
+// Lists every node of the tree and its subtrees, running or not.
+#define TKS_AI_OUTLINE 1
 
 // The outlines of colliders: grey if static, blue if kinematic, green if dynamic, dark green asleep, yellow for triggers.
 #define TKS_DRAW_COLLIDERS 1
@@ -2003,6 +2075,84 @@ typedef struct TksEffectStatus {
   uint32_t reserved;
 } TksEffectStatus;
 
+// The answer to one call.
+typedef struct TksAiAnswer {
+  // From `TKS_AI_SUCCESS` to `TKS_AI_VALUE`, or zero for none: an action then fails, and a value is zero.
+  uint32_t kind;
+  float value;
+} TksAiAnswer;
+
+// What brains have done since the world was made.
+typedef struct TksAiStats {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // The number of the set that brains run by. It changes in the first tick after a reload, and in a restore.
+  uint32_t asset_set;
+  // How many times one has woken.
+  uint64_t runs;
+  // The branches that were interrupted.
+  uint64_t aborts;
+  // The calls of the game's own actions, conditions and inputs.
+  uint64_t calls;
+  // Those of them that got no answer.
+  uint64_t unanswered;
+  // How many times a loop that never waits was put off until the next tick.
+  uint64_t runaways;
+} TksAiStats;
+
+// What a key holds. What its kind does not use is zero.
+typedef struct TksKeyValue {
+  // A `TKS_KEY_` constant.
+  uint32_t kind;
+  int32_t integer;
+  float number;
+  struct TksVec3 vector;
+  TksEntity entity;
+} TksKeyValue;
+
+// One call of a game's own action, condition or input.
+typedef struct TksAiCall {
+  // The entity that thinks. The handling of an earlier call may have destroyed it.
+  TksEntity entity;
+  // The id of the action, condition or input.
+  uint64_t object;
+  // Inside a utility option that has targets, the one that is scored or was chosen. Otherwise zero.
+  TksEntity target;
+  // For an action, what tells this run from others.
+  uint64_t run;
+  // A `TKS_AI_CALL_` constant.
+  uint32_t kind;
+  // For `tks_ai_assets`: the world's set has the object, or for an abort after a reload the set before.
+  uint32_t asset_set;
+  // For the library.
+  uint32_t site;
+  // Zero.
+  uint32_t reserved;
+} TksAiCall;
+
+// One line of a trace.
+typedef struct TksAiTraceLine {
+  // A `TKS_TRACE_` constant.
+  uint32_t kind;
+  // How many nodes are above a node.
+  uint32_t depth;
+  // The id of the node, option or consideration, or zero.
+  uint64_t object;
+  // A score or a tick, or NaN for none.
+  double value;
+  // Its label, or a sentence.
+  struct TksText text;
+} TksAiTraceLine;
+
+// The state of one brain.
+typedef struct TksAiTrace {
+  // The nodes, parents first; then the last abort, scores, keys and problems.
+  const struct TksAiTraceLine *lines;
+  size_t count;
+  // All of it as indented text.
+  struct TksText text;
+} TksAiTrace;
+
 // One line, in world space.
 typedef struct TksDebugLine {
   struct TksVec3 from;
@@ -2356,6 +2506,15 @@ typedef struct TksNavSettings {
   // An area type that is not listed costs 1.
   struct TksNavAreaCost area_costs[64];
 } TksNavSettings;
+
+// The component "Tickstone.Brain", which makes an entity think. Changing its asset or removing it aborts what is
+// running, and leaves the keys.
+typedef struct TksBrain {
+  // The id of a BehaviourTree.
+  uint64_t asset;
+  // The entity that holds its shared keys, or zero to hold them itself.
+  TksEntity squad;
+} TksBrain;
 
 #ifdef __cplusplus
 extern "C" {
@@ -3296,6 +3455,63 @@ TksStatus tks_effects_on(TksWorld world,
                          struct TksEffectStatus *effects,
                          size_t capacity,
                          size_t *count);
+
+// In a `TKS_STEP_AI`, answers `count` of its calls from the one at `first` on. If any answer is refused, none is taken.
+TksStatus tks_ai_answer(TksWorld world,
+                        size_t first,
+                        const struct TksAiAnswer *answers,
+                        size_t count);
+
+// Ends an action from outside its calls. `was_open`, which may be null, receives 0 if that run had ended or been
+// aborted already, and otherwise 1.
+TksStatus tks_ai_finish(TksWorld world,
+                        TksEntity entity,
+                        uint64_t run,
+                        uint8_t succeeded,
+                        uint8_t *was_open);
+
+// A new handle, which the caller destroys, to the set that the calls with this `asset_set` are about. Keep it for as
+// long as calls have that number.
+TksStatus tks_ai_assets(TksWorld world,
+                        uint32_t asset_set,
+                        TksAssets *assets);
+
+// Counts of what brains have done.
+TksStatus tks_ai_stats(TksWorld world, struct TksAiStats *stats);
+
+// The value of a key on an entity's blackboard. A mirror's is that of the last tick.
+TksStatus tks_key_get(TksWorld world,
+                      TksEntity entity,
+                      const char *name,
+                      size_t length,
+                      struct TksKeyValue *value);
+
+// Writes a key of a brain, of a squad, or of an entity that will get a brain. A brain that observes the key reacts
+// after the systems of this tick, or between ticks in the next.
+TksStatus tks_key_set(TksWorld world,
+                      TksEntity entity,
+                      const char *name,
+                      size_t length,
+                      const struct TksKeyValue *value);
+
+// What the AiValue with an id, in the object of a call, is now: a constant, or what its key or parameter holds.
+TksStatus tks_ai_value_get(TksWorld world,
+                           const struct TksAiCall *call,
+                           uint64_t id,
+                           struct TksKeyValue *value);
+
+// Writes the key that such an AiValue names.
+TksStatus tks_ai_value_set(TksWorld world,
+                           const struct TksAiCall *call,
+                           uint64_t id,
+                           const struct TksKeyValue *value);
+
+// What an entity's brain is doing, and why. `flags` is `TKS_AI_OUTLINE` or zero. What the trace points to lasts until
+// this thread's next one.
+TksStatus tks_ai_trace(TksWorld world,
+                       TksEntity entity,
+                       uint32_t flags,
+                       struct TksAiTrace *trace);
 
 // Lists at most 2^20 lines for an engine to draw, which last until the next call. `layers` holds `TKS_DRAW_` flags.
 // What is farther than `reach` from `centre` on some axis may be left out; `centre` may be null, for everything.

@@ -10,6 +10,7 @@
 #define TICKSTONE_HPP
 
 #include "tickstone/abilities.hpp"
+#include "tickstone/ai.hpp"
 #include "tickstone/assets.hpp"
 #include "tickstone/debug_lines.hpp"
 #include "tickstone/events.hpp"

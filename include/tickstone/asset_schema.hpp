@@ -298,6 +298,7 @@ private:
     friend class AssetSchema;
     template <class>
     friend struct detail::AssetShape;
+    friend class Ai;
     friend class Assets;
     friend class AssetTypes;
 

@@ -84,6 +84,14 @@ public:
     std::string_view file() const { return detail::view(object_->file); }
     uint32_t line() const { return object_->line; }
 
+    /// The full name of its type, then that of its base, and so on.
+    std::vector<std::string_view> lineage() const {
+        const TksAssetType& own = *object_->asset_type;
+        std::vector<std::string_view> names;
+        std::transform(own.names, own.names + own.name_count, std::back_inserter(names), detail::view);
+        return names;
+    }
+
     /// Whether its type has this full name, or derives from one that has.
     bool is_a(std::string_view type) const {
         const TksAssetType& own = *object_->asset_type;

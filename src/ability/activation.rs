@@ -189,6 +189,7 @@ impl Combat<'_> {
             target: cast.target,
             aim: cast.aim,
             value: cast.value,
+            was_cancelled: false.into(),
             ..part::<AbilityState>(self.world, caster)?.slots[index]
         };
         let (world, context) = (&*self.world, slot.context(caster));
@@ -252,7 +253,8 @@ impl Combat<'_> {
     pub(super) fn stop(&mut self, caster: Entity, index: usize, kind: Kind) {
         let (rules, Some(state)) = (self.rules, part_mut::<AbilityState>(self.world, caster)) else { return };
         let slot = state.slots[index];
-        state.slots[index] = slot.at_rest();
+        state.slots[index] =
+            AbilitySlot { was_cancelled: (kind == Kind::ABILITY_CANCELLED).into(), ..slot.at_rest() };
         if let Some(motion) = rules.abilities.get(slot.ability).and_then(|own| own.asset.motion) {
             for clip in Timeline::new(self.world, rules.motions.at(motion)).open_at(slot.time.into()) {
                 self.end_clip(caster, &slot, clip, Kind::CLIP_CANCELLED);
@@ -350,6 +352,12 @@ impl World {
                     .then(|| slot.time as f32 / (PARTS_OF_A_TICK * self.options.tick_rate) as f32),
             }
         })
+    }
+
+    /// Nothing while an ability runs, and then whether it ran to its end.
+    pub(crate) fn ability_outcome(&self, caster: Entity, ability: AssetId) -> Option<bool> {
+        let Some((_, slot)) = find_slot(self, caster, ability) else { return Some(false) };
+        (!bool::from(slot.is_running)).then(|| !bool::from(slot.was_cancelled))
     }
 
     /// One of them.

@@ -146,7 +146,9 @@ crate::component! {
         pub(super) step: u32 [name("Step")],
         pub(super) loops: u32 [name("Loops")],
         pub(super) is_running: Bool [name("IsRunning")],
-        pub(super) _padding: [u8; 3],
+        /// Whether its last run was cut short.
+        pub(super) was_cancelled: Bool [name("WasCancelled")],
+        pub(super) _padding: [u8; 2],
     }
 
     pub(super) struct RaisedCue {

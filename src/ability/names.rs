@@ -71,7 +71,7 @@ impl Tag {
     }
 
     /// Why it is no tag, if it is none.
-    pub(super) fn fault(&self) -> Option<String> {
+    pub(crate) fn fault(&self) -> Option<String> {
         let is_broken = self.as_str().split('.').any(|part| part.is_empty() || part.trim() != part);
         is_broken.then(|| {
             format!("'{}' is no tag: it has a part that is empty, or starts or ends with a space", self.name)

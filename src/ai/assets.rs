@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::Result;
+use crate::ability::{Ability, Tag};
 use crate::asset::{AssetEnum, AssetKind, AssetTypes, AssetValue, Ref, Value};
 use crate::schema::{Vec2, Vec3};
 
@@ -49,6 +50,10 @@ crate::asset_types! {
         shared: bool = false,
         /// The field that it mirrors, as in "Health.Value".
         field: Option<String>,
+        /// The attribute whose current value it mirrors.
+        attribute: Option<String>,
+        /// For a Bool, the tag that it mirrors.
+        tag: Option<Tag>,
     }
 
     /// A value, or the name of a key. "self" is the entity that thinks.
@@ -255,6 +260,17 @@ crate::asset_types! {
             /// The longest walk.
             distance: f32 [range(0, 1e6)],
         },
+        /// Uses an ability, and succeeds when that ends. It fails if the ability is refused or interrupted.
+        UseAbility {
+            /// The ability, which the entity must have been granted.
+            ability: Ref<Ability>,
+            /// An entity to use it on, or a point to aim at.
+            target: Option<AiValue>,
+            /// The value of its Caller magnitudes.
+            value: AiValue = 0,
+            /// Whether aborting the node cancels the ability.
+            cancels: bool = true,
+        },
     }
 
     /// Work that goes on beside a node.
@@ -301,6 +317,22 @@ crate::asset_types! {
             /// How the entity sees.
             sight: Option<AiSight>,
         },
+        /// An ability could be used now.
+        CanUse {
+            /// The ability.
+            ability: Ref<Ability>,
+            /// An entity to use it on, or a point to aim at.
+            target: Option<AiValue>,
+            /// The value of its Caller magnitudes.
+            value: AiValue = 0,
+        },
+        /// An entity has a tag, or one below it.
+        HasTag {
+            /// The tag.
+            tag: Tag,
+            /// The entity.
+            of: AiValue = "self",
+        },
     }
 
     /// How an entity sees.
@@ -319,6 +351,10 @@ crate::asset_types! {
         with: String,
         /// The greatest distance.
         radius: AiValue,
+        /// They have all of these tags.
+        requires: Vec<Tag>,
+        /// They have none of these tags.
+        blocked_by: Vec<Tag>,
         /// If given, only those in the line of sight.
         sight: Option<AiSight>,
     }
@@ -338,6 +374,13 @@ crate::asset_types! {
         /// A number in a component, or zero.
         Field {
             /// Such as "Health.Value".
+            name: String,
+            /// The entity that has it.
+            of: AiValue = "self",
+        },
+        /// The current value of an attribute, or zero.
+        Attribute {
+            /// The attribute.
             name: String,
             /// The entity that has it.
             of: AiValue = "self",

@@ -6,9 +6,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use rustc_hash::FxHashMap;
 
 use super::blackboard::{BlackboardEntry, KeyId};
-use super::calls::{AiAnswer, AiCall, AiCallKind, AiRun, AiStatus};
+use super::calls::{AiCall, AiCallKind, AiRun};
 use super::memory::{self, ALARM, AWAKE, Abort, Action, BrainMemory, LAST_ABORT, OWNER, PROGRAM, Reason};
-use super::program::{Library, NodeIndex, Op, Program};
+use super::program::{Hosted, Library, NodeIndex, Op, Program};
 use super::run::Run;
 use super::senses::Senses;
 use crate::Result;
@@ -59,7 +59,7 @@ pub(super) struct Ids {
 }
 
 /// An action of the host's that has not ended: its entity, serial number, program and node.
-type OpenAction = (Entity, u32, u16, NodeIndex);
+pub(super) type OpenAction = (Entity, u32, u16, NodeIndex);
 
 struct Watch {
     changed: Query<Entity, Changed<Brain>>,
@@ -71,7 +71,7 @@ pub(super) struct Brains {
     /// The set that memories were laid out by, the one before it, and how many there have been.
     pub assets: Assets,
     retired: Assets,
-    asset_set: u32,
+    pub asset_set: u32,
     /// A world has none until it has trees.
     watch: Option<Watch>,
     awake: Vec<Entity>,
@@ -85,8 +85,8 @@ pub(super) struct Brains {
     pub deferred: FxHashMap<Entity, Vec<BlackboardEntry>>,
     pub senses: Senses,
     pub calls: Vec<AiCall>,
-    /// This tick's questions to the host, by entity, object and target.
-    pub answers: FxHashMap<(Entity, AssetId, Entity), Option<f32>>,
+    /// This tick's questions to the host, by entity, site and target.
+    pub answers: FxHashMap<(Entity, u32, Entity), Option<f32>>,
     pub stats: AiStats,
     entities: Vec<Entity>,
     words: Vec<u64>,
@@ -159,8 +159,18 @@ impl Brains {
         [&self.assets, &self.retired].get(self.asset_set.wrapping_sub(asset_set) as usize).copied()
     }
 
-    pub fn call(&mut self, kind: AiCallKind, entity: Entity, object: AssetId, target: Entity, run: AiRun) {
-        self.calls.push(AiCall { entity, object, target, run, kind, asset_set: self.asset_set });
+    pub fn call(&mut self, kind: AiCallKind, entity: Entity, hosted: Hosted, target: Entity, run: AiRun) {
+        let Hosted { object, site } = hosted;
+        self.calls.push(AiCall {
+            entity,
+            object,
+            target,
+            run,
+            kind,
+            asset_set: self.asset_set,
+            site,
+            reserved: 0,
+        });
     }
 
     /// Empty if the entity has none.
@@ -171,7 +181,7 @@ impl Brains {
     }
 
     #[inline]
-    fn memory_mut<'a>(&self, world: &'a mut World, entity: Entity) -> &'a mut [u64] {
+    pub fn memory_mut<'a>(&self, world: &'a mut World, entity: Entity) -> &'a mut [u64] {
         let Some(place) = world.find(entity, self.ids.memory) else { return &mut [] };
         place.stamp(world.version);
         cast_slice_mut(world.stores[self.ids.memory].value_mut(place))
@@ -207,7 +217,7 @@ impl Brains {
     }
 
     /// Replaces the tick at which a brain wakes.
-    fn set_alarm(&mut self, alarm: &mut u64, entity: Entity, tick: u64) {
+    pub fn set_alarm(&mut self, alarm: &mut u64, entity: Entity, tick: u64) {
         let before = *alarm & !AWAKE;
         if before != tick {
             self.alarms.remove(&(before, entity));
@@ -251,8 +261,17 @@ impl Brains {
             self.enlist(entity, brain.unwrap_or_default().squad, Some(program));
             program.each_running(words, |index| {
                 let node = program.node(index);
-                if matches!(node.op, Op::Host(_)) && Action::read(words[node.state]).is_open() {
-                    self.open.insert((entity, Action::read(words[node.state]).serial, program.index, index));
+                match &node.op {
+                    Op::Host(_) if Action::read(words[node.state]).is_open() => {
+                        self.open.insert((
+                            entity,
+                            Action::read(words[node.state]).serial,
+                            program.index,
+                            index,
+                        ));
+                    }
+                    Op::UseAbility { usage, .. } => self.senses.await_ability(entity, usage.ability, true),
+                    _ => {}
                 }
             });
         }
@@ -278,8 +297,9 @@ impl Brains {
             while let Some(&open) = self.open.range((entity, 0, 0, 0)..).next().filter(|it| it.0 == entity) {
                 self.open.remove(&open);
                 let (_, serial, program, node) = open;
-                let object = library.programs[usize::from(program)].node(node).object;
-                self.call(AiCallKind::Abort, entity, object, Entity::NULL, AiRun::new(node, serial));
+                if let Op::Host(hosted) = library.programs[usize::from(program)].node(node).op {
+                    self.call(AiCallKind::Abort, entity, hosted, Entity::NULL, AiRun::new(node, serial));
+                }
             }
         }
         self.entities = gone;
@@ -443,77 +463,6 @@ impl Brains {
             ),
         );
     }
-
-    /// Takes the host's answer to a call, or the lack of one.
-    pub fn take_answer(
-        &mut self,
-        world: &mut World,
-        library: &Library,
-        call: &AiCall,
-        answer: Option<AiAnswer>,
-    ) {
-        self.stats.calls += 1;
-        let AiCall { entity, object, target, run, kind, .. } = *call;
-        if answer.is_none() && kind != AiCallKind::Abort && world.is_alive(entity) {
-            let name = self.assets.object(object).map_or("", |object| object.type_name());
-            self.stats.unanswered += 1;
-            warn_of_growth(
-                self.stats.unanswered - 1,
-                self.stats.unanswered,
-                format_args!("a brain's '{name}' got no answer; has it a handler?"),
-            );
-        }
-        let status = match (kind, answer) {
-            (AiCallKind::Abort, _) => return,
-            (AiCallKind::Condition | AiCallKind::Input, _) => {
-                let value = if let Some(AiAnswer::Value(value)) = answer { value } else { 0.0 };
-                self.answers.insert((entity, object, target), Some(if value.is_nan() { 0.0 } else { value }));
-                return self.wake(world, entity);
-            }
-            (_, Some(AiAnswer::Status(status))) => status,
-            // Its abort is still to come.
-            (AiCallKind::Update, _) if !world.is_alive(entity) => return,
-            _ => AiStatus::Failure,
-        };
-        self.set_status(world, library, entity, run, status);
-    }
-
-    /// Returns whether the run was open.
-    pub fn set_status(
-        &mut self,
-        world: &mut World,
-        library: &Library,
-        entity: Entity,
-        run: AiRun,
-        status: AiStatus,
-    ) -> bool {
-        let found = self.open.range((entity, run.serial(), 0, 0)..).next();
-        let is_it = |it: &&OpenAction| (it.0, it.1, Some(it.3)) == (entity, run.serial(), run.node());
-        let Some(&open @ (_, _, program, node)) = found.filter(is_it) else { return false };
-        let has_ended = matches!(status, AiStatus::Success | AiStatus::Failure);
-        if has_ended {
-            self.open.remove(&open);
-        }
-        let (program, next) = (&library.programs[usize::from(program)], world.time.tick + 1);
-        let words = self.memory_mut(world, entity);
-        if words.len() != program.size {
-            return false;
-        }
-        let word = &mut words[program.node(node).state];
-        let phase = match status {
-            AiStatus::Success => Action::SUCCEEDED,
-            AiStatus::Failure => Action::FAILED,
-            AiStatus::Running => Action::RUNNING,
-            AiStatus::Waiting => Action::WAITING,
-        };
-        *word = Action { phase, ..Action::read(*word) }.word();
-        if status == AiStatus::Running {
-            self.set_alarm(&mut words[ALARM], entity, next);
-        } else if has_ended {
-            self.wake(world, entity);
-        }
-        true
-    }
 }
 
 const LENT: &str = "brains cannot be reached while a built-in node is running";
@@ -528,15 +477,6 @@ impl World {
         work: impl FnOnce(&mut Brains, &mut World) -> Result<R>,
     ) -> Result<R> {
         self.with_module(work).unwrap_or_else(|| Err(error!(InvalidState, "{LENT}")))
-    }
-
-    /// Ends an action from outside its calls. Returns false if that run has ended or been aborted already.
-    pub fn finish_ai_action(&mut self, entity: Entity, run: AiRun, succeeded: bool) -> Result<bool> {
-        let status = if succeeded { AiStatus::Success } else { AiStatus::Failure };
-        self.with_brains(|brains, world| {
-            let assets = brains.assets.clone();
-            Ok(brains.set_status(world, Library::of(&assets), entity, run, status))
-        })
     }
 
     /// Counts of what brains have done.

@@ -82,4 +82,7 @@ pub struct AiCall {
     pub kind: AiCallKind,
     /// The number of the set of assets that has the object. It grows with each reload.
     pub(crate) asset_set: u32,
+    /// Which use of the object it is, among that set's sites.
+    pub(crate) site: u32,
+    pub(crate) reserved: u32,
 }

@@ -5,8 +5,9 @@
 //! are all the state: `brains` only indexes who is awake and who waits for which tick, and is rebuilt after a restore.
 //!
 //! After the systems of each tick, `senses` refreshes mirrored keys, and `turn` goes round: it has `run` take each
-//! waking brain down its active path, gives the host one batch of the calls that arose, and wakes those that were
-//! answered. Only a server or an offline world thinks. This module imports `asset`, `nav` and `physics`.
+//! waking brain down its active path, gives the host one batch of the calls that arose, and `answers` wakes those
+//! that were answered. Only a server or an offline world thinks.
+//! This module imports `asset`, `ability`, `nav` and `physics`.
 //!
 //! ```
 //! use tickstone::ai::{AiCallKind, AiNode, AiStatus, BehaviourTree, Brain};
@@ -38,6 +39,7 @@
 //! # Ok::<(), tickstone::Error>(())
 //! ```
 
+mod answers;
 mod assets;
 mod blackboard;
 mod brains;
@@ -50,7 +52,7 @@ mod senses;
 mod trace;
 mod turn;
 
-pub use assets::{AiCondition, AiInput, AiNode, BehaviourTree, KeyType};
+pub use assets::{AiCondition, AiInput, AiNode, AiValue, BehaviourTree, KeyType};
 pub use blackboard::{BlackboardEntry, KeyValue};
 pub use brains::{AiStats, Brain};
 pub use calls::{AiAnswer, AiCall, AiCallKind, AiRun, AiStatus};

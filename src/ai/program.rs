@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use super::assets::{AiCurveKind, AiSight, KeyType, ParallelRule};
 use super::blackboard::{KeyId, KeyValue};
 use super::memory;
+use crate::ability::NameKey;
 use crate::asset::Assets;
 use crate::schema::AssetId;
 
@@ -26,6 +27,7 @@ pub(super) struct Library {
     pub by_fingerprint: FxHashMap<u32, u16>,
     /// The components and fields that trees name, which each world resolves for itself.
     pub paths: Vec<Path>,
+    pub sites: Vec<Site>,
 }
 
 impl Library {
@@ -43,6 +45,15 @@ impl Library {
         let index = self.by_fingerprint.get(&(*words.get(memory::PROGRAM)? as u32))?;
         Some(&self.programs[usize::from(*index)]).filter(|program| program.size == words.len())
     }
+}
+
+/// One place at which an object of the game's own stands. A subtree's objects have one for each use of it.
+pub(super) struct Site {
+    pub program: u16,
+    /// The key of the utility target that it is about.
+    pub target: Option<KeyIndex>,
+    /// What each `AiValue` in the object means there.
+    pub values: Vec<(AssetId, Operand)>,
 }
 
 /// A component's name, or that and a field's.
@@ -85,6 +96,8 @@ pub(super) struct Key {
 #[derive(Clone, PartialEq)]
 pub(super) enum Mirror {
     Field(PathIndex),
+    Attribute(NameKey),
+    Tag(NameKey),
 }
 
 pub(super) struct Node {
@@ -145,6 +158,10 @@ pub(super) enum Op {
     /// The agent's own stopping distance.
     #[cfg_attr(not(feature = "nav"), allow(dead_code))]
     Walk(Walk),
+    UseAbility {
+        usage: Usage,
+        cancels: bool,
+    },
     /// A `memory::Action`.
     Host(Hosted),
 }
@@ -158,11 +175,18 @@ pub(super) struct Gate {
     pub asks_host: bool,
 }
 
-/// An object of the game's own type, and the key of the utility target that it is about.
+/// An object of the game's own type, and its place among the library's sites.
 #[derive(Clone, Copy)]
 pub(super) struct Hosted {
     pub object: AssetId,
-    pub target: Option<KeyIndex>,
+    pub site: u32,
+}
+
+/// An ability, and how it is used.
+pub(super) struct Usage {
+    pub ability: AssetId,
+    pub target: Option<Operand>,
+    pub value: Operand,
 }
 
 #[derive(Clone, Copy)]
@@ -190,6 +214,8 @@ pub(super) enum Test {
     Any(Vec<Test>),
     Near(Operand, Operand),
     CanSee(Operand, Sight),
+    CanUse(Usage),
+    HasTag(NameKey, Operand),
     Host(Hosted),
 }
 
@@ -208,6 +234,7 @@ pub(super) enum Input {
     Value(Operand),
     Distance(Operand),
     Field(PathIndex, Operand),
+    Attribute(NameKey, Operand),
     Test(Test),
     Host(Hosted),
 }
@@ -234,6 +261,8 @@ impl Sight {
 pub(super) struct Targets {
     pub with: PathIndex,
     pub radius: Operand,
+    /// Each with whether a target must have it, or must not.
+    pub tags: Vec<(NameKey, bool)>,
     pub sight: Option<Sight>,
 }
 

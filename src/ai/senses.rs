@@ -11,7 +11,7 @@ use super::program::{Library, Mirror, Path, PathIndex};
 use crate::asset::names::{nearest, same};
 use crate::ecs::{ComponentId, Entity, World};
 use crate::error::error;
-use crate::schema::{FieldKind, Scalar, Vec3};
+use crate::schema::{AssetId, FieldKind, Scalar, Vec3};
 use crate::{Error, Result};
 
 /// What a path means in one world.
@@ -28,6 +28,8 @@ pub(super) enum Binding {
 pub(super) struct Senses {
     /// The brains with keys that can change by themselves.
     sensing: BTreeSet<Entity>,
+    /// The brains that wait for an ability to end, and the bits of its id.
+    casting: BTreeSet<(Entity, u64)>,
     pub bindings: Vec<Binding>,
     /// How many components the world had when they were made.
     components: usize,
@@ -47,7 +49,16 @@ impl Senses {
         };
     }
 
+    pub fn await_ability(&mut self, entity: Entity, ability: AssetId, waits: bool) {
+        if waits {
+            self.casting.insert((entity, ability.0))
+        } else {
+            self.casting.remove(&(entity, ability.0))
+        };
+    }
+
     pub fn forget_brains(&mut self) {
+        self.casting.clear();
         self.sensing.clear();
     }
 
@@ -68,15 +79,22 @@ impl Senses {
 
     fn bind_all(&mut self, world: &World, library: &Library) {
         let count = world.stores.iter().len();
-        if std::mem::replace(&mut self.components, count) == count {
+        let known = std::mem::replace(&mut self.components, count);
+        if known == count {
             return;
         }
         self.bindings = library.paths.iter().map(|path| bind(world, path)).collect();
         self.nearby.resize_with(library.paths.len(), Default::default);
         for program in &library.programs {
             for &path in &program.paths {
-                if let Binding::Faulty(cause) = &self.bindings[path] {
-                    self.complain(format!("the tree '{}': {cause}", program.name));
+                match &self.bindings[path] {
+                    Binding::Faulty(cause) => self.complain(format!("the tree '{}': {cause}", program.name)),
+                    Binding::Unknown if known == 0 => log::warn!(
+                        "the tree '{}' names '{}', but no such component is registered yet",
+                        program.name,
+                        library.paths[path].text
+                    ),
+                    _ => {}
                 }
             }
         }
@@ -121,7 +139,8 @@ impl Senses {
 
     pub fn heap_bytes(&self) -> usize {
         let nearby: usize = self.nearby.iter().map(|(_, list)| list.capacity()).sum();
-        2 * self.sensing.len() * size_of::<Entity>() + nearby * size_of::<(Vec3, Entity)>()
+        (2 * self.sensing.len() + 4 * self.casting.len()) * size_of::<Entity>()
+            + nearby * size_of::<(Vec3, Entity)>()
     }
 }
 
@@ -206,13 +225,18 @@ fn field_of(
 }
 
 impl Brains {
-    /// Refreshes mirrors, clears the keys of entities that are gone, and wakes the walkers that have news.
+    /// Refreshes mirrors, clears the keys of entities that are gone, and wakes the casters and walkers that have news.
     pub(super) fn sense(&mut self, world: &mut World, library: &Library) -> Result<()> {
         self.senses.bind_all(world, library);
         self.senses.nearby.iter_mut().for_each(|(is_current, _)| *is_current = false);
         let sensing = std::mem::take(&mut self.senses.sensing);
         let outcome = sensing.iter().try_for_each(|&entity| self.sense_for(world, library, entity));
         self.senses.sensing = sensing;
+        let mut casting = std::mem::take(&mut self.senses.casting);
+        casting.retain(|&(entity, ability)| {
+            world.ability_outcome(entity, AssetId(ability)).inspect(|_| self.wake(world, entity)).is_none()
+        });
+        self.senses.casting = casting;
         #[cfg(feature = "nav")]
         for place in 0..world.nav_events().len() {
             let agent = world.nav_events()[place].agent;
@@ -226,6 +250,10 @@ impl Brains {
         for key in program.sensed.iter().map(|&key| &program.keys[key]) {
             let value = match &key.mirror {
                 Some(Mirror::Field(path)) => self.senses.field(world, *path, entity, key.default.kind()),
+                Some(Mirror::Attribute(name)) => world
+                    .find_attribute(entity, *name)
+                    .map(|it| KeyValue::from_number(it.current.into(), key.default.kind())),
+                Some(Mirror::Tag(tag)) => Some(world.has_tag_by_key(entity, *tag).into()),
                 None => Some(self.read_key(world, entity, key)),
             };
             let is_gone = |value: &KeyValue| !value.entity().is_null() && !world.is_alive(value.entity());

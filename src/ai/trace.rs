@@ -172,6 +172,24 @@ impl World {
             };
             trace.add(AiTraceKind::Problem, AssetId(0), text, None);
         }
+        for node in &program.nodes {
+            let lack = match &node.op {
+                Op::UseAbility { usage, .. } if self.ability_status(entity, usage.ability).is_none() => {
+                    "has not been granted the ability"
+                }
+                #[cfg(feature = "nav")]
+                Op::Walk(_) if !self.has::<crate::nav::NavAgent>(entity) => "has no NavAgent",
+                #[cfg(feature = "nav")]
+                Op::Walk(_) if self.nav_mesh().is_none() => "is in a world without a navmesh",
+                _ => continue,
+            };
+            trace.add(
+                AiTraceKind::Problem,
+                node.object,
+                format!("'{}' fails: the entity {lack}", node.label),
+                None,
+            );
+        }
         Ok(trace)
     }
 }

@@ -214,6 +214,11 @@ impl World {
         self.ai_assets_numbered(call.asset_set).unwrap_or(self.assets())
     }
 
+    /// The number of the set that brains run by. It changes in the first tick after a reload, and in a restore.
+    pub(crate) fn ai_assets_number(&self) -> Result<u32> {
+        Ok(self.brains()?.asset_set)
+    }
+
     pub(crate) fn ai_assets_numbered(&self, asset_set: u32) -> Option<&Assets> {
         self.brains().ok()?.assets_numbered(asset_set)
     }

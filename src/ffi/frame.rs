@@ -28,6 +28,8 @@ pub const TKS_STEP_POST_WRITE: u32 = 6;
 pub const TKS_STEP_RPCS: u32 = 7;
 /// Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
 pub const TKS_STEP_ABILITIES: u32 = 8;
+/// Brains call the game's own actions, conditions and inputs. The items are `TksAiCall`s, for `tks_ai_answer`.
+pub const TKS_STEP_AI: u32 = 9;
 
 const _: () = assert!(
     TKS_STEP_SYSTEMS == StepKind::Systems as u32
@@ -38,6 +40,7 @@ const _: () = assert!(
         && TKS_STEP_POST_WRITE == StepKind::PostWrite as u32
         && TKS_STEP_RPCS == StepKind::Rpcs as u32
         && TKS_STEP_ABILITIES == StepKind::Abilities as u32
+        && TKS_STEP_AI == StepKind::Ai as u32
 );
 
 /// The tick has run before, and is running again after a rollback.

@@ -60,6 +60,10 @@ mod ability;
 mod ability_events;
 mod effect;
 
+mod ai;
+mod ai_keys;
+mod ai_trace;
+
 mod geometry;
 #[cfg(feature = "physics")]
 mod physics;

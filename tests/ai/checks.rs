@@ -2,12 +2,6 @@
 
 use crate::support::*;
 
-#[track_caller]
-fn refuses(file: Value, message: &str) {
-    let problems = load(&file).unwrap_err().to_string();
-    assert!(problems.contains(message), "{problems}");
-}
-
 #[test]
 fn faults_in_a_tree_are_named_with_their_places() {
     let set = |key: &str, value: Value| json!({"$type": "Set", "Key": key, "Value": value});

@@ -6,6 +6,8 @@ use crate::support::*;
 
 tickstone::asset_types! {
     pub object Work: AiNode {}
+    pub object Total: AiNode { from: Vec<AiValue>, to: AiValue }
+    pub object Exceeds: AiCondition { value: AiValue, limit: f64 }
     pub object Lucky: AiCondition {}
     pub object Hunger: AiInput {}
 }
@@ -83,4 +85,36 @@ fn a_waiting_action_ends_only_by_its_own_run() {
     assert_eq!(scene.tick(), "");
     assert!(scene.world.finish_ai_action(entity, second, true).unwrap());
     assert_eq!(scene.tick(), "Start next");
+}
+
+#[test]
+fn values_of_a_games_own_nodes_follow_the_parameters_of_each_use() {
+    let copy = json!({"$type": "Total", "From": ["source", 0.5], "To": "sink"});
+    let part = json!({"$type": "BehaviourTree", "name": "part", "Parameters": {"source": "Float", "sink": "Float"},
+                      "Root": when(json!({"$type": "Exceeds", "Value": "source", "Limit": 2}), "None", copy.clone())});
+    let call = |source: Value, sink: Value| json!({"$type": "Subtree", "Tree": "part", "With": {"source": source, "sink": sink}});
+    let uses = [call(json!(1), json!("x")), call(json!("count"), json!("y"))];
+    let main = tree(node("Sequence", [node("Selector", uses), when("a", "None", call(json!(3), json!(4)))]));
+    let mut types = types();
+    types.add::<Total>().unwrap().add::<Exceeds>().unwrap();
+    let load = |file: Value| types.load_memory([("ai.json", file.to_string())]);
+    assert!(load(tree(copy)).unwrap_err().to_string().contains("main.Root.To: unknown key 'sink'"));
+
+    let mut scene = Scene::new(load(json!([main, part])).unwrap());
+    scene
+        .world
+        .on_ai_condition(|world, it: &Exceeds, call| {
+            Ok(world.ai_value(call, it.value.id)?.number() > it.limit)
+        })
+        .unwrap();
+    scene
+        .world
+        .on_ai_action(|world, it: &Total, call| {
+            let sum: f64 = it.from.iter().map(|value| world.ai_value(call, value.id).unwrap().number()).sum();
+            world.set_ai_value(call, it.to.id, sum as f32).map(|()| AiStatus::Success)
+        })
+        .unwrap();
+    scene.set("count", 7).tick();
+    assert_eq!((scene.key("x"), scene.key("y")), (0.0.into(), 7.5.into()));
+    assert!(scene.set("a", true).world.tick().unwrap_err().message().contains("it names no key here"));
 }

@@ -64,9 +64,7 @@ fn a_save_keeps_timers_and_changes_that_no_brain_has_seen() {
 /// The sample was saved after 4 ticks, with `count` at 3.
 #[test]
 fn a_brain_of_version_1_goes_on_or_restarts_with_its_keys() {
-    let digits: String = include_str!("samples/brain-v1.hex").split_whitespace().collect();
-    let save: Vec<_> =
-        (0..digits.len() / 2).map(|at| u8::from_str_radix(&digits[2 * at..][..2], 16).unwrap()).collect();
+    let save = crate::hex::decode(include_str!("samples/brain-v1.hex"));
     for (root, early, late) in [(sample_tree(), "", "Start rested"), (waits("edited"), "Start edited", "")] {
         let mut scene = Scene::of(root);
         scene.world.restore(&save).unwrap();

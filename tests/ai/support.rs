@@ -133,3 +133,14 @@ impl Scene {
         self.world.ai_trace(self.entity).unwrap().of(kind).map(|line| line.text.clone()).collect()
     }
 }
+
+#[track_caller]
+pub fn refuses(file: Value, message: &str) {
+    let problems = load(&file).unwrap_err().to_string();
+    assert!(problems.contains(message), "{problems}");
+}
+
+/// Starts "succeeded" or "failed" when a node ends.
+pub fn reporting(leaf: Value) -> Value {
+    node("Selector", [node("Sequence", [leaf, waits("succeeded")]), waits("failed")])
+}

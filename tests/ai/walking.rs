@@ -17,16 +17,12 @@ fn gap(scene: &Scene, x: f32, z: f32) -> f32 {
     (Vec3 { y: 0.0, ..scene.world.get::<Position>(scene.entity).unwrap().value } - at(x, 0.0, z)).length()
 }
 
-fn reporting(leaf: Value) -> Value {
-    node("Selector", [node("Sequence", [leaf, waits("arrived")]), waits("failed")])
-}
-
 #[test]
 fn a_walk_sleeps_on_its_way_and_follows_its_key() {
     let mut scene = on_floor(reporting(json!({"$type": "MoveTo", "To": "spot", "Within": 2})));
     assert_eq!(scene.set("spot", at(15.0, 0.0, 0.0)).ticks(20), "");
     assert!(scene.world.ai_stats().runs <= 3);
-    assert_eq!(scene.set("spot", at(0.0, 0.0, 9.0)).ticks(50), "Start arrived");
+    assert_eq!(scene.set("spot", at(0.0, 0.0, 9.0)).ticks(50), "Start succeeded");
     let agent = scene.world.get::<NavAgent>(scene.entity).unwrap();
     assert_eq!((agent.goal, agent.stopping_distance), (NavGoal::NONE, 0.0));
     assert!((1.0..2.1).contains(&gap(&scene, 0.0, 9.0)));
@@ -57,7 +53,7 @@ fn wandering_stays_near_and_fleeing_gets_away() {
     let gaps = (0..300).map(|_| (scene.tick(), gap(&scene, 0.0, 0.0)).1);
     assert!((3.0..5.5).contains(&gaps.fold(0.0, f32::max)));
     let mut scene = on_floor(reporting(json!({"$type": "Flee", "From": [1, 0, 0], "Distance": 8})));
-    assert_eq!(scene.ticks(50), "Start arrived");
+    assert_eq!(scene.ticks(50), "Start succeeded");
     assert!(gap(&scene, -8.0, 0.0) < 0.5);
 }
 

@@ -43,3 +43,29 @@ fn a_games_types_come_from_a_types_file() {
     let [built_in, own] = ["assets schema", "assets schema ."].map(|it| tickstone(&folder, it).unwrap());
     assert!(built_in.contains("TriggerMap") && !built_in.contains("Game.Card") && own.contains("Game.Card"));
 }
+
+#[test]
+fn the_faults_of_behaviour_trees_are_listed_with_their_lines() {
+    let folder = folder("assets-trees");
+    let check = |root: &str| {
+        let tree = format!(
+            r#"{{"$type": "BehaviourTree", "name": "guard", "Keys": {{"target": "Entity"}},{}"Root": {root}}}"#,
+            '\n'
+        );
+        fs::write(folder.join("guard.json"), tree).unwrap();
+        tickstone(&folder, "assets check guard.json")
+    };
+    assert!(check(r#"{"$type": "Condition", "If": "target"}"#).unwrap().starts_with("BehaviourTree  guard"));
+    for (root, problem) in [
+        (r#"{"$type": "Wiat"}"#, "unknown type 'Wiat'; did you mean 'Wait'?"),
+        (r#"{"$type": "Condition", "If": "taget"}"#, "unknown key 'taget'; did you mean 'target'?"),
+        (
+            r#"{"$type": "Wait", "Seconds": "target"}"#,
+            "'target' has the type Entity, but Float or Int is needed",
+        ),
+        (r#"{"$type": "Subtree", "Tree": "guard"}"#, "the subtree is recursive: guard > guard"),
+    ] {
+        let complaint = check(root).unwrap_err();
+        assert!(complaint.contains("guard.json:2: guard.Root") && complaint.contains(problem), "{complaint}");
+    }
+}

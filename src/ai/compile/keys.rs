@@ -88,9 +88,24 @@ impl Compiler<'_, '_> {
         let default = default.or_else(|| {
             self.fault(At(key.id, "Default"), format_args!("it must be a value of the type {kind:?}"))
         })?;
-        let mirror = match &key.field {
-            Some(field) => Some(Mirror::Field(self.path(field, Some(kind), At(key.id, "Field"))?)),
-            None => None,
+        let mirror = match (&key.field, &key.attribute, &key.tag) {
+            (None, None, None) => None,
+            (Some(field), None, None) => {
+                Some(Mirror::Field(self.path(field, Some(kind), At(key.id, "Field"))?))
+            }
+            (None, Some(attribute), None) => {
+                self.require(
+                    SCALAR.contains(&kind),
+                    at,
+                    "the mirror of an attribute is a Float, Int or Bool",
+                )?;
+                Some(Mirror::Attribute(self.attribute(attribute, At(key.id, "Attribute"))?))
+            }
+            (None, None, Some(tag)) => {
+                self.require(kind == KeyType::Bool, at, "the mirror of a tag is a Bool")?;
+                Some(Mirror::Tag(self.tag(tag, At(key.id, "Tag"))?))
+            }
+            _ => return self.fault(at, "a key has at most one of Field, Attribute and Tag"),
         };
         self.require(mirror.is_none() || !key.shared, at, "a mirror cannot be shared")?;
         let id = KeyId::named(name).of_type(kind);

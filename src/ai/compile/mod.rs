@@ -1,15 +1,17 @@
 //! From trees to programs, while a set loads. Every fault is reported at its place, and refuses the load.
 
+mod abilities;
 mod keys;
 mod nodes;
 mod questions;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
 use super::assets::{BehaviourTree, Blackboard, KeyType};
 use super::memory;
-use super::program::{KeyIndex, Library, Operand, Path, PathIndex, Program};
+use super::program::{KeyIndex, Library, Operand, Path, PathIndex, Program, Site};
+use crate::ability::AttributeSet;
 use crate::asset::{Assets, Problems};
 use crate::ecs::random::mix;
 use crate::schema::AssetId;
@@ -39,6 +41,9 @@ struct Compiler<'a, 'p> {
     blackboards: &'a [Blackboard],
     problems: &'a mut Problems<'p>,
     paths: &'a mut Vec<Path>,
+    sites: &'a mut Vec<Site>,
+    /// Those of every attribute set.
+    attributes: &'a BTreeSet<String>,
     program: Program,
     scope: Scope,
     /// The trees that are being expanded, the outermost first.
@@ -52,6 +57,7 @@ struct Compiler<'a, 'p> {
 
 pub(super) fn library(assets: &Assets, problems: &mut Problems<'_>) -> Library {
     let (trees, blackboards): (Vec<BehaviourTree>, Vec<_>) = (assets.all().collect(), assets.all().collect());
+    let attributes = assets.all::<AttributeSet>().flat_map(|set| set.attributes.into_keys()).collect();
     let (mut library, mut total) = (Library::default(), 0);
     for (index, tree) in trees.iter().enumerate() {
         let name = assets.object(tree.id).map_or("", |object| object.name()).to_owned();
@@ -61,6 +67,8 @@ pub(super) fn library(assets: &Assets, problems: &mut Problems<'_>) -> Library {
             blackboards: &blackboards,
             problems,
             paths: &mut library.paths,
+            sites: &mut library.sites,
+            attributes: &attributes,
             program: Program { name, asset: tree.id, index: index as u16, ..Program::default() },
             scope: Scope::default(),
             open: vec![index],

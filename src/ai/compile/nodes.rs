@@ -48,6 +48,9 @@ impl Compiler<'_, '_> {
                 _ => format!("If {}", self.type_name(r#if.id)).into(),
             },
             Kind::Subtree { tree, .. } => self.assets.object(tree.id()).map_or(name, |it| it.name()).into(),
+            Kind::UseAbility { ability, .. } => {
+                format!("Use {}", self.assets.object(ability.id()).map_or(name, |it| it.name())).into()
+            }
             _ => name.into(),
         }
     }
@@ -258,7 +261,10 @@ impl Compiler<'_, '_> {
             Kind::Follow { target, within } => self.walk(node, WalkKind::Follow, target, *within)?,
             Kind::Wander { around, radius } => self.walk(node, WalkKind::Wander(*radius), around, None)?,
             Kind::Flee { from, distance } => self.walk(node, WalkKind::Flee(*distance), from, None)?,
-            _ => (Op::Host(self.hosted(node.id)), 1),
+            &Kind::UseAbility { ability, ref target, ref value, cancels } => {
+                (Op::UseAbility { usage: self.usage(ability, target.as_ref(), value)?, cancels }, 0)
+            }
+            _ => (Op::Host(self.hosted(node.id)?), 1),
         })
     }
 

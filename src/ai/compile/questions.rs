@@ -3,11 +3,14 @@
 use super::keys::{ANY, ENTITY, NUMBER, PLACE, SCALAR};
 use super::{At, Compiler};
 use crate::ai::assets::{
-    AiCondition, AiConditionKind, AiConsideration, AiCurveKind, AiInput, AiInputKind, AiOption, AiTargets,
-    KeyType,
+    AiCondition, AiConditionKind, AiConsideration, AiCurveKind, AiInput, AiInputKind, AiOption, AiService,
+    AiTargets, AiValue, KeyType,
 };
-use crate::ai::program::{Choice, Comparison, Consideration, Hosted, Input, Key, Sight, Targets, Test};
+use crate::ai::program::{
+    Choice, Comparison, Consideration, Hosted, Input, Key, Sight, Site, Targets, Test, Usage,
+};
 use crate::asset::names::excerpt;
+use crate::asset::{AssetData, Value};
 use crate::schema::AssetId;
 
 /// The longer signs come first.
@@ -26,9 +29,27 @@ pub(super) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.into_iter().collect()
 }
 
+/// Gathers the `AiValue`s in a field of a game's own object. A service's belong to its own nodes.
+fn values_in(value: Value<'_>, found: &mut Vec<AiValue>) {
+    let nested = value.as_object().filter(|object| object.name().is_empty());
+    match nested {
+        Some(object) if object.lineage().any(|it| it == AiValue::NAME) => {
+            found.push(AiValue::from_object(object))
+        }
+        Some(object) if object.lineage().any(|it| it == AiService::NAME) => {}
+        Some(object) => object.fields().for_each(|(_, field)| values_in(field, found)),
+        None => value.items().chain(value.entries().map(|it| it.1)).for_each(|item| values_in(item, found)),
+    }
+}
+
 impl Compiler<'_, '_> {
-    pub(super) fn hosted(&self, object: AssetId) -> Hosted {
-        Hosted { object, target: self.scope.target }
+    pub(super) fn hosted(&mut self, object: AssetId) -> Option<Hosted> {
+        let (assets, mut values) = (self.assets, Vec::new());
+        assets.object(object).ok()?.fields().for_each(|(_, field)| values_in(field, &mut values));
+        let values = values.into_iter().map(|it| Some((it.id, self.operand(&it, ANY)?)));
+        let site = Site { values: all(values)?, program: self.program.index, target: self.scope.target };
+        self.sites.push(site);
+        Some(Hosted { object, site: self.sites.len() as u32 - 1 })
     }
 
     pub(super) fn test(&mut self, condition: &AiCondition) -> Option<Test> {
@@ -44,7 +65,13 @@ impl Compiler<'_, '_> {
                 self.needs(cfg!(feature = "physics"), "physics", condition.id)?;
                 Test::CanSee(self.operand(target, PLACE)?, Sight::new(sight.as_ref()))
             }
-            AiConditionKind::Host => Test::Host(self.hosted(condition.id)),
+            AiConditionKind::CanUse { ability, target, value } => {
+                Test::CanUse(self.usage(*ability, target.as_ref(), value)?)
+            }
+            AiConditionKind::HasTag { tag, of } => {
+                Test::HasTag(self.tag(tag, At(condition.id, "Tag"))?, self.operand(of, ENTITY)?)
+            }
+            AiConditionKind::Host => Test::Host(self.hosted(condition.id)?),
         })
     }
 
@@ -79,7 +106,10 @@ impl Compiler<'_, '_> {
     /// Has a change to any key of a test wake the brain.
     pub(super) fn observe_test(keys: &mut [Key], test: &Test) {
         test.each_leaf(&mut |leaf| match *leaf {
-            Test::IsSet(a) | Test::CanSee(a, _) => Self::observe(keys, a),
+            Test::IsSet(a)
+            | Test::CanSee(a, _)
+            | Test::HasTag(_, a)
+            | Test::CanUse(Usage { target: Some(a), .. }) => Self::observe(keys, a),
             Test::Compare(a, _, b) | Test::Near(a, b) => {
                 [a, b].into_iter().for_each(|it| Self::observe(keys, it))
             }
@@ -96,7 +126,10 @@ impl Compiler<'_, '_> {
                 self.operand(of, ENTITY)?,
             ),
             AiInputKind::Test { r#if } => Input::Test(self.test(r#if)?),
-            AiInputKind::Host => Input::Host(self.hosted(input.id)),
+            AiInputKind::Attribute { name, of } => {
+                Input::Attribute(self.attribute(name, At(input.id, "Name"))?, self.operand(of, ENTITY)?)
+            }
+            AiInputKind::Host => Input::Host(self.hosted(input.id)?),
         })
     }
 
@@ -104,7 +137,10 @@ impl Compiler<'_, '_> {
         if let Some(sight) = &targets.sight {
             self.needs(cfg!(feature = "physics"), "physics", sight.id)?;
         }
+        let required = targets.requires.iter().map(|tag| (tag, "Requires", true));
+        let tags = required.chain(targets.blocked_by.iter().map(|tag| (tag, "BlockedBy", false)));
         Some(Targets {
+            tags: all(tags.map(|(tag, field, has)| Some((self.tag(tag, At(targets.id, field))?, has))))?,
             with: self.path(&targets.with, None, At(targets.id, "With"))?,
             radius: self.amount(&targets.radius)?,
             sight: targets.sight.as_ref().map(|sight| Sight::new(Some(sight))),
@@ -144,7 +180,9 @@ impl Compiler<'_, '_> {
         }
         let label = match &it.input.kind {
             _ if !it.label.is_empty() => &it.label,
-            AiInputKind::Key { name } | AiInputKind::Field { name, .. } => name,
+            AiInputKind::Key { name }
+            | AiInputKind::Field { name, .. }
+            | AiInputKind::Attribute { name, .. } => name,
             _ => self.type_name(it.input.id),
         };
         let (label, curve) = (label.into(), it.curve.as_ref().map(|curve| curve.kind.clone()));

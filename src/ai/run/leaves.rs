@@ -45,17 +45,20 @@ impl Run<'_> {
             }
             #[cfg(feature = "nav")]
             Op::Walk(walk) => self.walk(node, walk, starts),
+            Op::UseAbility { usage, .. } => self.use_ability(usage, starts),
             Op::Host(hosted) => self.action(index, *hosted, starts),
             _ => Status::Running,
         }
     }
 
     pub(super) fn target_of(&self, hosted: Hosted) -> Entity {
-        hosted.target.map_or(Entity::NULL, |key| self.value(Operand::Key(key)).entity())
+        self.library.sites[hosted.site as usize]
+            .target
+            .map_or(Entity::NULL, |key| self.value(Operand::Key(key)).entity())
     }
 
     fn call(&mut self, kind: AiCallKind, index: NodeIndex, hosted: Hosted, serial: u32) {
-        self.brains.call(kind, self.entity, hosted.object, self.target_of(hosted), AiRun::new(index, serial));
+        self.brains.call(kind, self.entity, hosted, self.target_of(hosted), AiRun::new(index, serial));
     }
 
     fn action(&mut self, index: NodeIndex, hosted: Hosted, starts: bool) -> Status {

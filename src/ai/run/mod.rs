@@ -4,6 +4,7 @@
 //! on every walk, which is why an aborted node leaves no timer behind. A node that needs an answer of the host's stays
 //! `Running`, and the answer wakes the brain in the same tick.
 
+mod casting;
 mod leaves;
 mod questions;
 mod utility;
@@ -401,6 +402,7 @@ impl<'a> Run<'a> {
                 self.words[self.program.kept + kept] = self.deadline(*seconds)
             }
             Op::Utility(utility) => self.leave_option(node, utility),
+            Op::UseAbility { usage, cancels } => self.stop_casting(usage, *cancels),
             Op::Host(hosted) => self.abort_action(index, *hosted),
             #[cfg(feature = "nav")]
             Op::Walk(_) => self.stop_walking(node),

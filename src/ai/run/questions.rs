@@ -51,6 +51,8 @@ impl Run<'_> {
                 let entity = self.value(*target).entity();
                 self.point(*target).is_some_and(|point| self.sees(point, entity, *sight))
             }
+            Test::CanUse(usage) => self.can_use(usage),
+            Test::HasTag(tag, of) => self.world.has_tag_by_key(self.value(*of).entity(), *tag),
             Test::Host(hosted) => self.ask(AiCallKind::Condition, *hosted)? != 0.0,
         })
     }
@@ -64,18 +66,21 @@ impl Run<'_> {
                     self.brains.senses.field(self.world, *path, self.value(*of).entity(), KeyType::Float);
                 value.map_or(0.0, |value| value.number() as f32)
             }
+            Input::Attribute(name, of) => {
+                self.world.find_attribute(self.value(*of).entity(), *name).map_or(0.0, |it| it.current)
+            }
             Input::Test(test) => u8::from(self.holds(test)?).into(),
             Input::Host(hosted) => self.ask(AiCallKind::Input, *hosted)?,
         })
     }
 
     fn ask(&mut self, kind: AiCallKind, hosted: Hosted) -> Option<f32> {
-        let (entity, object, target) = (self.entity, hosted.object, self.target_of(hosted));
-        if let Some(&answer) = self.brains.answers.get(&(entity, object, target)) {
+        let (entity, target) = (self.entity, self.target_of(hosted));
+        if let Some(&answer) = self.brains.answers.get(&(entity, hosted.site, target)) {
             return answer;
         }
-        self.brains.answers.insert((entity, object, target), None);
-        self.brains.call(kind, entity, object, target, AiRun::default());
+        self.brains.answers.insert((entity, hosted.site, target), None);
+        self.brains.call(kind, entity, hosted, target, AiRun::default());
         None
     }
 
@@ -88,6 +93,7 @@ impl Run<'_> {
             .iter()
             .map(|&(point, entity)| ((point - here).dot(point - here), point, entity))
             .filter(|it| it.0 <= radius * radius && it.2 != self.entity && self.world.is_alive(it.2))
+            .filter(|it| targets.tags.iter().all(|&(tag, has)| self.world.has_tag_by_key(it.2, tag) == has))
             .collect();
         near.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.2.cmp(&b.2)));
         let seen =

@@ -125,6 +125,7 @@ namespace Tickstone
         public uint Step;
         public uint Loops;
         public bool IsRunning;
+        public bool WasCancelled;
     }
 
     internal struct RaisedCue

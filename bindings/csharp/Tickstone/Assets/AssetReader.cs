@@ -52,6 +52,10 @@ namespace Tickstone
             {
                 (asset.Id, asset.Name) = (new AssetId(native.id), NativeArena.Read(native.name));
             }
+            else if (objects[index] is AiValue value)
+            {
+                value.Id = new AssetId(native.id);
+            }
         }
 
         private void Fill(int index)

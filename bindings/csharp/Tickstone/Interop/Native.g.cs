@@ -152,6 +152,98 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_NEXT_EVENT = 2;
         /// <summary>
+        ///  An action starts. Answer with a status.
+        /// </summary>
+        internal const uint TKS_AI_CALL_START = 1;
+        /// <summary>
+        ///  An action answered `TKS_AI_RUNNING` in the tick before. Answer with a status.
+        /// </summary>
+        internal const uint TKS_AI_CALL_UPDATE = 2;
+        /// <summary>
+        ///  An action that has not ended must stop. Its entity may be gone. It takes no answer.
+        /// </summary>
+        internal const uint TKS_AI_CALL_ABORT = 3;
+        /// <summary>
+        ///  Answer whether a condition holds, with a value of 1 or 0.
+        /// </summary>
+        internal const uint TKS_AI_CALL_CONDITION = 4;
+        /// <summary>
+        ///  Answer with the value of an input.
+        /// </summary>
+        internal const uint TKS_AI_CALL_INPUT = 5;
+        /// <summary>
+        ///  The action has ended well.
+        /// </summary>
+        internal const uint TKS_AI_SUCCESS = 1;
+        /// <summary>
+        ///  It has ended badly.
+        /// </summary>
+        internal const uint TKS_AI_FAILURE = 2;
+        /// <summary>
+        ///  It goes on, and is called again in the next tick.
+        /// </summary>
+        internal const uint TKS_AI_RUNNING = 3;
+        /// <summary>
+        ///  It goes on without calls, until `tks_ai_finish`.
+        /// </summary>
+        internal const uint TKS_AI_WAITING = 4;
+        /// <summary>
+        ///  The answer is the `value` of a condition or an input.
+        /// </summary>
+        internal const uint TKS_AI_VALUE = 5;
+        /// <summary>
+        ///  `integer` is 0 or 1.
+        /// </summary>
+        internal const uint TKS_KEY_BOOL = 1;
+        /// <summary>
+        ///  `integer` is the number. A Float key takes one too.
+        /// </summary>
+        internal const uint TKS_KEY_INT = 2;
+        /// <summary>
+        ///  `number` is the number.
+        /// </summary>
+        internal const uint TKS_KEY_FLOAT = 3;
+        /// <summary>
+        ///  `vector` is a point or a direction.
+        /// </summary>
+        internal const uint TKS_KEY_VECTOR = 4;
+        /// <summary>
+        ///  `entity` is an entity, or zero.
+        /// </summary>
+        internal const uint TKS_KEY_ENTITY = 5;
+        /// <summary>
+        ///  A running node.
+        /// </summary>
+        internal const uint TKS_TRACE_NODE = 1;
+        /// <summary>
+        ///  The last interruption. The value is its tick.
+        /// </summary>
+        internal const uint TKS_TRACE_ABORT = 2;
+        /// <summary>
+        ///  An option of a utility node, with its last score, for its best target.
+        /// </summary>
+        internal const uint TKS_TRACE_OPTION = 3;
+        /// <summary>
+        ///  A consideration of the option above, with its score.
+        /// </summary>
+        internal const uint TKS_TRACE_CONSIDERATION = 4;
+        /// <summary>
+        ///  A key, and its value in the text.
+        /// </summary>
+        internal const uint TKS_TRACE_KEY = 5;
+        /// <summary>
+        ///  Something that the tree needs, and the world or the entity lacks.
+        /// </summary>
+        internal const uint TKS_TRACE_PROBLEM = 6;
+        /// <summary>
+        ///  A node that is not running. Only an outline has these.
+        /// </summary>
+        internal const uint TKS_TRACE_INACTIVE_NODE = 7;
+        /// <summary>
+        ///  Lists every node of the tree and its subtrees, running or not.
+        /// </summary>
+        internal const uint TKS_AI_OUTLINE = 1;
+        /// <summary>
         ///  An optional value that is absent.
         /// </summary>
         internal const uint TKS_ASSET_NULL = 0;
@@ -488,6 +580,10 @@ namespace Tickstone.Interop
         ///  Abilities have work to resolve. There are no items: call `tks_abilities_next` until it finds none.
         /// </summary>
         internal const uint TKS_STEP_ABILITIES = 8;
+        /// <summary>
+        ///  Brains call the game's own actions, conditions and inputs. The items are `TksAiCall`s, for `tks_ai_answer`.
+        /// </summary>
+        internal const uint TKS_STEP_AI = 9;
         /// <summary>
         ///  The tick has run before, and is running again after a rollback.
         /// </summary>
@@ -1209,6 +1305,64 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_name_text", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_name_text(ulong world, uint key, TksText* name);
+
+        /// <summary>
+        ///  In a `TKS_STEP_AI`, answers `count` of its calls from the one at `first` on. If any answer is refused, none is taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_answer", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_answer(ulong world, nuint first, TksAiAnswer* answers, nuint count);
+
+        /// <summary>
+        ///  Ends an action from outside its calls. `was_open`, which may be null, receives 0 if that run had ended or been
+        ///  aborted already, and otherwise 1.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_finish", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_finish(ulong world, ulong entity, ulong run, byte succeeded, byte* was_open);
+
+        /// <summary>
+        ///  A new handle, which the caller destroys, to the set that the calls with this `asset_set` are about. Keep it for as
+        ///  long as calls have that number.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_assets", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_assets(ulong world, uint asset_set, ulong* assets);
+
+        /// <summary>
+        ///  Counts of what brains have done.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_stats(ulong world, TksAiStats* stats);
+
+        /// <summary>
+        ///  The value of a key on an entity's blackboard. A mirror's is that of the last tick.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_key_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_key_get(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
+
+        /// <summary>
+        ///  Writes a key of a brain, of a squad, or of an entity that will get a brain. A brain that observes the key reacts
+        ///  after the systems of this tick, or between ticks in the next.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_key_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_key_set(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
+
+        /// <summary>
+        ///  What the AiValue with an id, in the object of a call, is now: a constant, or what its key or parameter holds.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_value_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_value_get(ulong world, TksAiCall* call, ulong id, TksKeyValue* value);
+
+        /// <summary>
+        ///  Writes the key that such an AiValue names.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_value_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_value_set(ulong world, TksAiCall* call, ulong id, TksKeyValue* value);
+
+        /// <summary>
+        ///  What an entity's brain is doing, and why. `flags` is `TKS_AI_OUTLINE` or zero. What the trace points to lasts until
+        ///  this thread's next one.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_ai_trace", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_trace(ulong world, ulong entity, uint flags, TksAiTrace* trace);
 
         /// <summary>
         ///  Loads files, and every `.json` and `.jsonc` file in folders and below them, as one set. Any fault refuses all
@@ -2680,6 +2834,173 @@ namespace Tickstone.Interop
         ///  `TKS_HIT_` flags.
         /// </summary>
         public uint flags;
+    }
+
+    /// <summary>
+    ///  The component "Tickstone.Brain", which makes an entity think. Changing its asset or removing it aborts what is
+    ///  running, and leaves the keys.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksBrain
+    {
+        /// <summary>
+        ///  The id of a BehaviourTree.
+        /// </summary>
+        public ulong asset;
+        /// <summary>
+        ///  The entity that holds its shared keys, or zero to hold them itself.
+        /// </summary>
+        public ulong squad;
+    }
+
+    /// <summary>
+    ///  One call of a game's own action, condition or input.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAiCall
+    {
+        /// <summary>
+        ///  The entity that thinks. The handling of an earlier call may have destroyed it.
+        /// </summary>
+        public ulong entity;
+        /// <summary>
+        ///  The id of the action, condition or input.
+        /// </summary>
+        public ulong @object;
+        /// <summary>
+        ///  Inside a utility option that has targets, the one that is scored or was chosen. Otherwise zero.
+        /// </summary>
+        public ulong target;
+        /// <summary>
+        ///  For an action, what tells this run from others.
+        /// </summary>
+        public ulong run;
+        /// <summary>
+        ///  A `TKS_AI_CALL_` constant.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  For `tks_ai_assets`: the world's set has the object, or for an abort after a reload the set before.
+        /// </summary>
+        public uint asset_set;
+        /// <summary>
+        ///  For the library.
+        /// </summary>
+        public uint site;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  The answer to one call.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAiAnswer
+    {
+        /// <summary>
+        ///  From `TKS_AI_SUCCESS` to `TKS_AI_VALUE`, or zero for none: an action then fails, and a value is zero.
+        /// </summary>
+        public uint kind;
+        public float value;
+    }
+
+    /// <summary>
+    ///  What brains have done since the world was made.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAiStats
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  The number of the set that brains run by. It changes in the first tick after a reload, and in a restore.
+        /// </summary>
+        public uint asset_set;
+        /// <summary>
+        ///  How many times one has woken.
+        /// </summary>
+        public ulong runs;
+        /// <summary>
+        ///  The branches that were interrupted.
+        /// </summary>
+        public ulong aborts;
+        /// <summary>
+        ///  The calls of the game's own actions, conditions and inputs.
+        /// </summary>
+        public ulong calls;
+        /// <summary>
+        ///  Those of them that got no answer.
+        /// </summary>
+        public ulong unanswered;
+        /// <summary>
+        ///  How many times a loop that never waits was put off until the next tick.
+        /// </summary>
+        public ulong runaways;
+    }
+
+    /// <summary>
+    ///  What a key holds. What its kind does not use is zero.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksKeyValue
+    {
+        /// <summary>
+        ///  A `TKS_KEY_` constant.
+        /// </summary>
+        public uint kind;
+        public int integer;
+        public float number;
+        public TksVec3 vector;
+        public ulong entity;
+    }
+
+    /// <summary>
+    ///  One line of a trace.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAiTraceLine
+    {
+        /// <summary>
+        ///  A `TKS_TRACE_` constant.
+        /// </summary>
+        public uint kind;
+        /// <summary>
+        ///  How many nodes are above a node.
+        /// </summary>
+        public uint depth;
+        /// <summary>
+        ///  The id of the node, option or consideration, or zero.
+        /// </summary>
+        public ulong @object;
+        /// <summary>
+        ///  A score or a tick, or NaN for none.
+        /// </summary>
+        public double value;
+        /// <summary>
+        ///  Its label, or a sentence.
+        /// </summary>
+        public TksText text;
+    }
+
+    /// <summary>
+    ///  The state of one brain.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksAiTrace
+    {
+        /// <summary>
+        ///  The nodes, parents first; then the last abort, scores, keys and problems.
+        /// </summary>
+        public TksAiTraceLine* lines;
+        public nuint count;
+        /// <summary>
+        ///  All of it as indented text.
+        /// </summary>
+        public TksText text;
     }
 
     /// <summary>
