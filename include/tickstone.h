@@ -937,6 +937,95 @@
 // compensation, take those from `tks_input_status`.
 #define TKS_FILTER_REWIND 2
 
+// The component's values are in the service's database.
+#define TKS_HOME_DATABASE 0
+
+// They are in this process alone, until they have been idle for `max_idle`.
+#define TKS_HOME_TRANSIENT 1
+
+// The host loads and stores them, as `TKS_WORK_LOAD` and `TKS_WORK_STORE`.
+#define TKS_HOME_HOST 2
+
+// A value is the struct that is described, or for a buffer any number of them.
+#define TKS_FORM_PLAIN 0
+
+// A value is JSON text of any shape. Only the description's names count.
+#define TKS_FORM_JSON 1
+
+// A value is one node of the tree that docs/saves.md describes. Only the description's names count.
+#define TKS_FORM_TREE 2
+
+// The system reads the component, and is refused without it.
+#define TKS_MODE_READ 0
+
+// It changes or removes the component, and is refused without it.
+#define TKS_MODE_WRITE 1
+
+// It reads the component, and can do without.
+#define TKS_MODE_OPTIONAL 2
+
+// It changes, removes or creates the component.
+#define TKS_MODE_CREATE 3
+
+// Other processes write to the SQLite file, so that even reads must be checked. PostgreSQL always is.
+#define TKS_SERVICE_SHARED 1
+
+// Runs the system `target`.
+#define TKS_REQUEST_RUN 0
+
+// Reads the component `target`. The reply has its value and version.
+#define TKS_REQUEST_READ 1
+
+// Stores the payload as the component `target`.
+#define TKS_REQUEST_WRITE 2
+
+// The same, if the component still has `version`.
+#define TKS_REQUEST_WRITE_IF_UNCHANGED 3
+
+// Nothing came in time.
+#define TKS_WORK_NONE 0
+
+// Run `system` on `values`, with the payload in `data`. End it with `tks_work_commit` or `tks_work_fail`. A
+// request runs again if its values prove to be old.
+#define TKS_WORK_RUN 1
+
+// A request has ended. End this with `tks_work_release`.
+#define TKS_WORK_REPLY 2
+
+// Load the one of `values` from the host's store. End it with `tks_work_loaded` or `tks_work_fail`.
+#define TKS_WORK_LOAD 3
+
+// Store all of `values` or none, each in place of its `version` and with the next. End it with
+// `tks_work_commit`, `tks_work_conflict` or `tks_work_fail`.
+#define TKS_WORK_STORE 4
+
+// The request was applied, and is durable.
+#define TKS_REPLY_DONE 0
+
+// Its system refused it.
+#define TKS_REPLY_FAILED 1
+
+// The required component in `slot` does not exist.
+#define TKS_REPLY_MISSING 2
+
+// Its deadline passed before it could run.
+#define TKS_REPLY_EXPIRED 3
+
+// A component could not be loaded, or the change could not be stored.
+#define TKS_REPLY_UNAVAILABLE 4
+
+// The store failed in the middle of the commit, so it may have been applied. Retry with the same id.
+#define TKS_REPLY_UNKNOWN 5
+
+// The component no longer has the version that was given.
+#define TKS_REPLY_CHANGED 6
+
+// A value cannot be stored, or the id belongs to another request.
+#define TKS_REPLY_INVALID 7
+
+// The service was closed first.
+#define TKS_REPLY_CLOSED 8
+
 // `TKS_OK`, or one of the `TKS_ERROR_` codes.
 typedef int32_t TksStatus;
 
@@ -2268,6 +2357,181 @@ typedef struct TksCompoundPart {
   // Zero.
   uint32_t reserved;
 } TksCompoundPart;
+
+// A component of a service. Its position in the service's description is its number.
+typedef struct TksStoredDesc {
+  // The size of this struct.
+  uint32_t size;
+  // A `TKS_HOME_` value.
+  uint32_t home;
+  // A `TKS_FORM_` value.
+  uint32_t form;
+  // Zero.
+  uint32_t reserved;
+  const struct TksComponentDesc *component;
+} TksStoredDesc;
+
+// One component that a system is handed.
+typedef struct TksServiceAccess {
+  // Which of the request's keys it belongs to, from zero.
+  uint32_t key;
+  uint32_t component;
+  // A `TKS_MODE_` value.
+  uint32_t mode;
+} TksServiceAccess;
+
+// A system of a service. Its position in the service's description is its number.
+typedef struct TksServiceSystemDesc {
+  // The size of this struct.
+  uint32_t size;
+  // Zero.
+  uint32_t reserved;
+  struct TksText name;
+  // From 1 to 64. They are the slots of its jobs, in this order.
+  const struct TksServiceAccess *accesses;
+  size_t access_count;
+} TksServiceSystemDesc;
+
+// A service. Times are in seconds.
+typedef struct TksServiceDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_SERVICE_` flags.
+  uint32_t flags;
+  // The path of an SQLite file, or a postgresql:// URL. It may be empty if no component lives in a database.
+  struct TksText database;
+  const struct TksStoredDesc *components;
+  size_t component_count;
+  const struct TksServiceSystemDesc *systems;
+  size_t system_count;
+  // The bytes of cached components above which idle ones are evicted. The default is 256 MiB.
+  uint64_t memory_budget;
+  // How long an unused component stays. The default is ten minutes.
+  float max_idle;
+  // How long a request may wait to run, unless it says otherwise. The default is 10.
+  float timeout;
+  // How long a request's id is remembered. The default is a day.
+  float id_lifetime;
+  // How many requests may be under way. The default is 10,000.
+  uint32_t max_requests;
+  // How many may be under way for one component of one key. The default is 1,000.
+  uint32_t max_requests_per_component;
+  // The largest value, payload or reply, in bytes. The default is 1 MiB.
+  uint32_t max_value_size;
+} TksServiceDesc;
+
+// A back end: keyed entities in a database, and requests that are transactions. Unlike other objects, it can be
+// used by any number of threads at once.
+typedef uint64_t TksService;
+
+// The name of an entity. An integer is the same key as its decimal digits.
+typedef struct TksServiceKey {
+  // From 1 to 256 bytes.
+  struct TksText text;
+  // The key, if the text's `data` is null.
+  int64_t number;
+} TksServiceKey;
+
+// Something for a service to do.
+typedef struct TksRequest {
+  // The size of this struct.
+  uint32_t size;
+  // A `TKS_REQUEST_` value.
+  uint32_t action;
+  // The number of a system or a component.
+  uint32_t target;
+  // How many seconds it may wait to run. The default is the service's.
+  float timeout;
+  const struct TksServiceKey *keys;
+  size_t key_count;
+  const void *payload;
+  size_t payload_size;
+  // Unless it is empty: of all requests with this id, one is applied, and the others get its reply.
+  struct TksText id;
+  // It comes back with the job and the reply.
+  uint64_t tag;
+  // For `TKS_REQUEST_WRITE_IF_UNCHANGED`.
+  uint64_t version;
+} TksRequest;
+
+// What a service has done since it was opened, and holds now.
+typedef struct TksServiceStats {
+  // The size of this struct.
+  uint32_t size;
+  // Zero.
+  uint32_t reserved;
+  // Requests that have ended.
+  uint64_t requests;
+  // Requests that were turned away as busy.
+  uint64_t busy;
+  // Components that a request found in memory.
+  uint64_t hits;
+  // Components that were asked of the database or the host.
+  uint64_t loads;
+  // Components that were dropped for their age or the budget.
+  uint64_t evictions;
+  // Database transactions, each for a group of requests.
+  uint64_t commits;
+  // Times that a request ran again because another process had changed a component.
+  uint64_t conflicts;
+  // Requests that are under way.
+  uint64_t queue_depth;
+  // Components in memory.
+  uint64_t resident;
+  // What they count against the budget.
+  uint64_t resident_bytes;
+  // The median seconds from a request to its reply, rounded up by at most an eighth.
+  double latency_median;
+  // The time that 99% of requests stayed under, likewise.
+  double latency_p99;
+} TksServiceStats;
+
+// Work that was taken and has not been ended. Any thread may end it.
+typedef uint64_t TksWorkHandle;
+
+// One component of one key.
+typedef struct TksStoredValue {
+  uint32_t component;
+  // Zero if there is no value.
+  uint32_t exists;
+  // An integer is given as its digits.
+  struct TksText key;
+  // It need not be aligned, so copy it.
+  const void *data;
+  size_t data_size;
+  // How often it had been changed before this request.
+  uint64_t version;
+} TksStoredValue;
+
+// Something for the host to do. What it points to lasts, unchanged, until the work is ended.
+typedef struct TksWork {
+  // The size of this struct.
+  uint32_t size;
+  // A `TKS_WORK_` value.
+  uint32_t kind;
+  TksWorkHandle handle;
+  // For a run or a reply, the request's tag.
+  uint64_t tag;
+  // For a run.
+  uint32_t system;
+  // For a reply, a `TKS_REPLY_` value.
+  uint32_t status;
+  // For `TKS_REPLY_MISSING`.
+  uint32_t slot;
+  // For a reply: whether an earlier request with its id was applied, and this is the reply to that.
+  uint32_t is_repeat;
+  // For a reply, a bit for each slot that was not in memory.
+  uint64_t loaded;
+  // For the reply to a read or write, the component's version. It is zero in a repeat.
+  uint64_t version;
+  // The payload of a run, or what a reply carries.
+  const void *data;
+  size_t data_size;
+  // For a reply, why the request is not done. For a store, the request's id.
+  struct TksText text;
+  const struct TksStoredValue *values;
+  size_t value_count;
+} TksWork;
 
 // A command in a stream that a host writes itself. Its value follows, then padding to a multiple of 8 bytes.
 typedef struct TksCommand {
@@ -3612,6 +3876,58 @@ TksStatus tks_static_triangles(TksWorld world,
                                size_t *vertex_count,
                                const uint32_t **indices,
                                size_t *index_count);
+
+// Opens the database, and creates its tables if need be. Some threads must then call `tks_service_take`.
+TksStatus tks_service_open(const struct TksServiceDesc *desc, TksService *service);
+
+// Refuses the requests that have not been committed, and waits until the others are durable. Their replies can
+// still be taken.
+TksStatus tks_service_close(TksService service);
+
+// Closes a service and destroys it. Work that was taken from it must still be ended.
+TksStatus tks_service_destroy(TksService service);
+
+// Queues a request, whose reply comes as `TKS_WORK_REPLY`. A full queue is `TKS_ERROR_BUSY`.
+TksStatus tks_service_submit(TksService service, const struct TksRequest *request);
+
+// The counters. Set `stats.size` first.
+TksStatus tks_service_stats(TksService service, struct TksServiceStats *stats);
+
+// Waits up to `timeout` seconds for something to do. Set `work.size` first. It is `TKS_ERROR_INVALID_STATE` once
+// the service is closed and all is done.
+TksStatus tks_service_take(TksService service,
+                           float timeout,
+                           struct TksWork *work);
+
+// Queues a request and waits for its reply, which must be released. Set `reply.size` first. Another thread must be
+// taking work. A full queue is `TKS_ERROR_BUSY`.
+TksStatus tks_service_call(TksService service,
+                           const struct TksRequest *request,
+                           struct TksWork *reply);
+
+// Changes or creates the component in a slot of a run.
+TksStatus tks_work_set(TksWorkHandle work, uint32_t slot, const void *data, size_t size);
+
+// Removes the component in a slot of a run.
+TksStatus tks_work_remove(TksWorkHandle work, uint32_t slot);
+
+// Ends a run by applying its changes; its caller gets `reply` once they are durable. Ends a store by saying that
+// it is durable, and then takes no reply.
+TksStatus tks_work_commit(TksWorkHandle work,
+                          const void *reply,
+                          size_t size);
+
+// Ends a load with the value, or with null if there is none. The version comes back with the next store.
+TksStatus tks_work_loaded(TksWorkHandle work, const void *data, size_t size, uint64_t version);
+
+// Ends a store that stored nothing because a version differs. The request loads and runs again.
+TksStatus tks_work_conflict(TksWorkHandle work);
+
+// Ends a run as `TKS_REPLY_FAILED`, a load as `TKS_REPLY_UNAVAILABLE`, or a store as `TKS_REPLY_UNKNOWN`.
+TksStatus tks_work_fail(TksWorkHandle work, const char *message, size_t length);
+
+// Ends a reply. Any other work fails.
+TksStatus tks_work_release(TksWorkHandle work);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -37,6 +37,8 @@ pub mod nav;
 pub mod net;
 pub mod physics;
 pub mod schema;
+#[cfg(feature = "service")]
+pub mod service;
 mod setup;
 pub mod snapshot;
 pub mod timer;

@@ -116,7 +116,7 @@ pub(super) unsafe fn copy_out<T: Copy>(
 }
 
 /// The size that a caller's struct starts with.
-unsafe fn size_of_struct<T>(name: &str, data: *const T) -> Result<usize> {
+pub(super) unsafe fn size_of_struct<T>(name: &str, data: *const T) -> Result<usize> {
     ensure!(!data.is_null(), InvalidArgument, "`{name}` is null");
     let size = unsafe { data.cast::<u32>().read_unaligned() } as usize;
     let is_plausible =

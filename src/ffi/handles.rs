@@ -103,13 +103,13 @@ impl<T: Send> Handles<T> {
     }
 
     /// For an object that threads share, and lock only for as long as a `look` takes: it waits for the others.
-    #[cfg(feature = "nav")]
+    #[cfg(any(feature = "nav", feature = "service"))]
     pub(super) fn peek<R>(&self, handle: u64, look: impl Fn(&T) -> R) -> Result<R> {
         patiently(|| self.with(handle, |object| Ok(look(object))))
     }
 
     /// Takes out an object that other threads may [`peek`](Self::peek) at.
-    #[cfg(feature = "nav")]
+    #[cfg(any(feature = "nav", feature = "service"))]
     pub(super) fn remove_peeked(&self, handle: u64) -> Result<Box<T>> {
         patiently(|| self.remove(handle))
     }
@@ -174,7 +174,7 @@ impl<T: Send> Handles<T> {
     }
 }
 
-#[cfg(feature = "nav")]
+#[cfg(any(feature = "nav", feature = "service"))]
 fn patiently<R>(attempt: impl Fn() -> Result<R>) -> Result<R> {
     loop {
         match attempt() {

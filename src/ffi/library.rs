@@ -24,6 +24,10 @@ pub extern "C" fn tks_shutdown() -> TksStatus {
             super::asset_load::ASSET_WATCHERS.clear(),
             super::asset_set::ASSET_SETS.clear(),
             super::asset_types::ASSET_TYPES.clear(),
+            #[cfg(feature = "service")]
+            super::service::SERVICES.clear(),
+            #[cfg(feature = "service")]
+            super::service_work::WORK.clear(),
             #[cfg(feature = "nav")]
             super::nav_mesh::WATCHES.clear(),
             #[cfg(feature = "nav")]

@@ -72,3 +72,8 @@ mod physics_components;
 mod physics_queries;
 #[cfg(feature = "physics")]
 mod physics_shapes;
+
+#[cfg(feature = "service")]
+mod service;
+#[cfg(feature = "service")]
+mod service_work;

@@ -14,7 +14,7 @@ mod description;
 mod envelope;
 mod hash;
 mod loader;
-mod number;
+pub(crate) mod number;
 mod plan;
 mod write;
 

@@ -5,14 +5,14 @@ use std::fmt;
 use crate::schema::Scalar;
 
 #[derive(Clone, Copy)]
-pub(super) enum Number {
+pub(crate) enum Number {
     Integer(i128),
     Float(f64),
 }
 
 impl Number {
     /// `bytes` has the size of `scalar`.
-    pub(super) fn read(scalar: Scalar, bytes: &[u8]) -> Self {
+    pub(crate) fn read(scalar: Scalar, bytes: &[u8]) -> Self {
         let mut padded = [0; 8];
         padded[..bytes.len()].copy_from_slice(bytes);
         let (bits, unused) = (u64::from_le_bytes(padded), 64 - 8 * bytes.len());
@@ -26,7 +26,7 @@ impl Number {
     }
 
     /// Writes the nearest value of `scalar` to the front of `out`, and returns whether the number is in its range.
-    pub(super) fn write(self, scalar: Scalar, out: &mut [u8]) -> bool {
+    pub(crate) fn write(self, scalar: Scalar, out: &mut [u8]) -> bool {
         let (float, integer) = match self {
             Self::Integer(integer) => (integer as f64, integer),
             Self::Float(float) => (float, libm::round(float) as i128),

@@ -1094,6 +1094,124 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_RESTORE_HOST_CONVERTS = 4;
         /// <summary>
+        ///  The component's values are in the service's database.
+        /// </summary>
+        internal const uint TKS_HOME_DATABASE = 0;
+        /// <summary>
+        ///  They are in this process alone, until they have been idle for `max_idle`.
+        /// </summary>
+        internal const uint TKS_HOME_TRANSIENT = 1;
+        /// <summary>
+        ///  The host loads and stores them, as `TKS_WORK_LOAD` and `TKS_WORK_STORE`.
+        /// </summary>
+        internal const uint TKS_HOME_HOST = 2;
+        /// <summary>
+        ///  A value is the struct that is described, or for a buffer any number of them.
+        /// </summary>
+        internal const uint TKS_FORM_PLAIN = 0;
+        /// <summary>
+        ///  A value is JSON text of any shape. Only the description's names count.
+        /// </summary>
+        internal const uint TKS_FORM_JSON = 1;
+        /// <summary>
+        ///  A value is one node of the tree that docs/saves.md describes. Only the description's names count.
+        /// </summary>
+        internal const uint TKS_FORM_TREE = 2;
+        /// <summary>
+        ///  The system reads the component, and is refused without it.
+        /// </summary>
+        internal const uint TKS_MODE_READ = 0;
+        /// <summary>
+        ///  It changes or removes the component, and is refused without it.
+        /// </summary>
+        internal const uint TKS_MODE_WRITE = 1;
+        /// <summary>
+        ///  It reads the component, and can do without.
+        /// </summary>
+        internal const uint TKS_MODE_OPTIONAL = 2;
+        /// <summary>
+        ///  It changes, removes or creates the component.
+        /// </summary>
+        internal const uint TKS_MODE_CREATE = 3;
+        /// <summary>
+        ///  Other processes write to the SQLite file, so that even reads must be checked. PostgreSQL always is.
+        /// </summary>
+        internal const uint TKS_SERVICE_SHARED = 1;
+        /// <summary>
+        ///  Runs the system `target`.
+        /// </summary>
+        internal const uint TKS_REQUEST_RUN = 0;
+        /// <summary>
+        ///  Reads the component `target`. The reply has its value and version.
+        /// </summary>
+        internal const uint TKS_REQUEST_READ = 1;
+        /// <summary>
+        ///  Stores the payload as the component `target`.
+        /// </summary>
+        internal const uint TKS_REQUEST_WRITE = 2;
+        /// <summary>
+        ///  The same, if the component still has `version`.
+        /// </summary>
+        internal const uint TKS_REQUEST_WRITE_IF_UNCHANGED = 3;
+        /// <summary>
+        ///  Nothing came in time.
+        /// </summary>
+        internal const uint TKS_WORK_NONE = 0;
+        /// <summary>
+        ///  Run `system` on `values`, with the payload in `data`. End it with `tks_work_commit` or `tks_work_fail`. A
+        ///  request runs again if its values prove to be old.
+        /// </summary>
+        internal const uint TKS_WORK_RUN = 1;
+        /// <summary>
+        ///  A request has ended. End this with `tks_work_release`.
+        /// </summary>
+        internal const uint TKS_WORK_REPLY = 2;
+        /// <summary>
+        ///  Load the one of `values` from the host's store. End it with `tks_work_loaded` or `tks_work_fail`.
+        /// </summary>
+        internal const uint TKS_WORK_LOAD = 3;
+        /// <summary>
+        ///  Store all of `values` or none, each in place of its `version` and with the next. End it with
+        ///  `tks_work_commit`, `tks_work_conflict` or `tks_work_fail`.
+        /// </summary>
+        internal const uint TKS_WORK_STORE = 4;
+        /// <summary>
+        ///  The request was applied, and is durable.
+        /// </summary>
+        internal const uint TKS_REPLY_DONE = 0;
+        /// <summary>
+        ///  Its system refused it.
+        /// </summary>
+        internal const uint TKS_REPLY_FAILED = 1;
+        /// <summary>
+        ///  The required component in `slot` does not exist.
+        /// </summary>
+        internal const uint TKS_REPLY_MISSING = 2;
+        /// <summary>
+        ///  Its deadline passed before it could run.
+        /// </summary>
+        internal const uint TKS_REPLY_EXPIRED = 3;
+        /// <summary>
+        ///  A component could not be loaded, or the change could not be stored.
+        /// </summary>
+        internal const uint TKS_REPLY_UNAVAILABLE = 4;
+        /// <summary>
+        ///  The store failed in the middle of the commit, so it may have been applied. Retry with the same id.
+        /// </summary>
+        internal const uint TKS_REPLY_UNKNOWN = 5;
+        /// <summary>
+        ///  The component no longer has the version that was given.
+        /// </summary>
+        internal const uint TKS_REPLY_CHANGED = 6;
+        /// <summary>
+        ///  A value cannot be stored, or the id belongs to another request.
+        /// </summary>
+        internal const uint TKS_REPLY_INVALID = 7;
+        /// <summary>
+        ///  The service was closed first.
+        /// </summary>
+        internal const uint TKS_REPLY_CLOSED = 8;
+        /// <summary>
         ///  Success.
         /// </summary>
         internal const int TKS_OK = 0;
@@ -2410,6 +2528,94 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_hash_bytes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_hash_bytes(void* data, nuint size, ulong seed, ulong* hash);
+
+        /// <summary>
+        ///  Opens the database, and creates its tables if need be. Some threads must then call `tks_service_take`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_open", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_open(TksServiceDesc* desc, ulong* service);
+
+        /// <summary>
+        ///  Refuses the requests that have not been committed, and waits until the others are durable. Their replies can
+        ///  still be taken.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_close", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_close(ulong service);
+
+        /// <summary>
+        ///  Closes a service and destroys it. Work that was taken from it must still be ended.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_destroy(ulong service);
+
+        /// <summary>
+        ///  Queues a request, whose reply comes as `TKS_WORK_REPLY`. A full queue is `TKS_ERROR_BUSY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_submit(ulong service, TksRequest* request);
+
+        /// <summary>
+        ///  The counters. Set `stats.size` first.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_stats", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_stats(ulong service, TksServiceStats* stats);
+
+        /// <summary>
+        ///  Waits up to `timeout` seconds for something to do. Set `work.size` first. It is `TKS_ERROR_INVALID_STATE` once
+        ///  the service is closed and all is done.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_take", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_take(ulong service, float timeout, TksWork* work);
+
+        /// <summary>
+        ///  Queues a request and waits for its reply, which must be released. Set `reply.size` first. Another thread must be
+        ///  taking work. A full queue is `TKS_ERROR_BUSY`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_service_call", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_service_call(ulong service, TksRequest* request, TksWork* reply);
+
+        /// <summary>
+        ///  Changes or creates the component in a slot of a run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_set(ulong work, uint slot, void* data, nuint size);
+
+        /// <summary>
+        ///  Removes the component in a slot of a run.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_remove(ulong work, uint slot);
+
+        /// <summary>
+        ///  Ends a run by applying its changes; its caller gets `reply` once they are durable. Ends a store by saying that
+        ///  it is durable, and then takes no reply.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_commit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_commit(ulong work, void* reply, nuint size);
+
+        /// <summary>
+        ///  Ends a load with the value, or with null if there is none. The version comes back with the next store.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_loaded", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_loaded(ulong work, void* data, nuint size, ulong version);
+
+        /// <summary>
+        ///  Ends a store that stored nothing because a version differs. The request loads and runs again.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_conflict", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_conflict(ulong work);
+
+        /// <summary>
+        ///  Ends a run as `TKS_REPLY_FAILED`, a load as `TKS_REPLY_UNAVAILABLE`, or a store as `TKS_REPLY_UNKNOWN`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_fail", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_fail(ulong work, byte* message, nuint length);
+
+        /// <summary>
+        ///  Ends a reply. Any other work fails.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_work_release", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_work_release(ulong work);
 
         /// <summary>
         ///  Creates an empty snapshot.
@@ -5162,6 +5368,324 @@ namespace Tickstone.Interop
         ///  Zero.
         /// </summary>
         public uint reserved;
+    }
+
+    /// <summary>
+    ///  A component of a service. Its position in the service's description is its number.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksStoredDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `TKS_HOME_` value.
+        /// </summary>
+        public uint home;
+        /// <summary>
+        ///  A `TKS_FORM_` value.
+        /// </summary>
+        public uint form;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        public TksComponentDesc* component;
+    }
+
+    /// <summary>
+    ///  One component that a system is handed.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServiceAccess
+    {
+        /// <summary>
+        ///  Which of the request's keys it belongs to, from zero.
+        /// </summary>
+        public uint key;
+        public uint component;
+        /// <summary>
+        ///  A `TKS_MODE_` value.
+        /// </summary>
+        public uint mode;
+    }
+
+    /// <summary>
+    ///  A system of a service. Its position in the service's description is its number.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServiceSystemDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        public TksText name;
+        /// <summary>
+        ///  From 1 to 64. They are the slots of its jobs, in this order.
+        /// </summary>
+        public TksServiceAccess* accesses;
+        public nuint access_count;
+    }
+
+    /// <summary>
+    ///  A service. Times are in seconds.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServiceDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_SERVICE_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  The path of an SQLite file, or a postgresql:// URL. It may be empty if no component lives in a database.
+        /// </summary>
+        public TksText database;
+        public TksStoredDesc* components;
+        public nuint component_count;
+        public TksServiceSystemDesc* systems;
+        public nuint system_count;
+        /// <summary>
+        ///  The bytes of cached components above which idle ones are evicted. The default is 256 MiB.
+        /// </summary>
+        public ulong memory_budget;
+        /// <summary>
+        ///  How long an unused component stays. The default is ten minutes.
+        /// </summary>
+        public float max_idle;
+        /// <summary>
+        ///  How long a request may wait to run, unless it says otherwise. The default is 10.
+        /// </summary>
+        public float timeout;
+        /// <summary>
+        ///  How long a request's id is remembered. The default is a day.
+        /// </summary>
+        public float id_lifetime;
+        /// <summary>
+        ///  How many requests may be under way. The default is 10,000.
+        /// </summary>
+        public uint max_requests;
+        /// <summary>
+        ///  How many may be under way for one component of one key. The default is 1,000.
+        /// </summary>
+        public uint max_requests_per_component;
+        /// <summary>
+        ///  The largest value, payload or reply, in bytes. The default is 1 MiB.
+        /// </summary>
+        public uint max_value_size;
+    }
+
+    /// <summary>
+    ///  The name of an entity. An integer is the same key as its decimal digits.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServiceKey
+    {
+        /// <summary>
+        ///  From 1 to 256 bytes.
+        /// </summary>
+        public TksText text;
+        /// <summary>
+        ///  The key, if the text's `data` is null.
+        /// </summary>
+        public long number;
+    }
+
+    /// <summary>
+    ///  Something for a service to do.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksRequest
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `TKS_REQUEST_` value.
+        /// </summary>
+        public uint action;
+        /// <summary>
+        ///  The number of a system or a component.
+        /// </summary>
+        public uint target;
+        /// <summary>
+        ///  How many seconds it may wait to run. The default is the service's.
+        /// </summary>
+        public float timeout;
+        public TksServiceKey* keys;
+        public nuint key_count;
+        public void* payload;
+        public nuint payload_size;
+        /// <summary>
+        ///  Unless it is empty: of all requests with this id, one is applied, and the others get its reply.
+        /// </summary>
+        public TksText id;
+        /// <summary>
+        ///  It comes back with the job and the reply.
+        /// </summary>
+        public ulong tag;
+        /// <summary>
+        ///  For `TKS_REQUEST_WRITE_IF_UNCHANGED`.
+        /// </summary>
+        public ulong version;
+    }
+
+    /// <summary>
+    ///  What a service has done since it was opened, and holds now.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksServiceStats
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+        /// <summary>
+        ///  Requests that have ended.
+        /// </summary>
+        public ulong requests;
+        /// <summary>
+        ///  Requests that were turned away as busy.
+        /// </summary>
+        public ulong busy;
+        /// <summary>
+        ///  Components that a request found in memory.
+        /// </summary>
+        public ulong hits;
+        /// <summary>
+        ///  Components that were asked of the database or the host.
+        /// </summary>
+        public ulong loads;
+        /// <summary>
+        ///  Components that were dropped for their age or the budget.
+        /// </summary>
+        public ulong evictions;
+        /// <summary>
+        ///  Database transactions, each for a group of requests.
+        /// </summary>
+        public ulong commits;
+        /// <summary>
+        ///  Times that a request ran again because another process had changed a component.
+        /// </summary>
+        public ulong conflicts;
+        /// <summary>
+        ///  Requests that are under way.
+        /// </summary>
+        public ulong queue_depth;
+        /// <summary>
+        ///  Components in memory.
+        /// </summary>
+        public ulong resident;
+        /// <summary>
+        ///  What they count against the budget.
+        /// </summary>
+        public ulong resident_bytes;
+        /// <summary>
+        ///  The median seconds from a request to its reply, rounded up by at most an eighth.
+        /// </summary>
+        public double latency_median;
+        /// <summary>
+        ///  The time that 99% of requests stayed under, likewise.
+        /// </summary>
+        public double latency_p99;
+    }
+
+    /// <summary>
+    ///  One component of one key.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksStoredValue
+    {
+        public uint component;
+        /// <summary>
+        ///  Zero if there is no value.
+        /// </summary>
+        public uint exists;
+        /// <summary>
+        ///  An integer is given as its digits.
+        /// </summary>
+        public TksText key;
+        /// <summary>
+        ///  It need not be aligned, so copy it.
+        /// </summary>
+        public void* data;
+        public nuint data_size;
+        /// <summary>
+        ///  How often it had been changed before this request.
+        /// </summary>
+        public ulong version;
+    }
+
+    /// <summary>
+    ///  Something for the host to do. What it points to lasts, unchanged, until the work is ended.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksWork
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  A `TKS_WORK_` value.
+        /// </summary>
+        public uint kind;
+        public ulong handle;
+        /// <summary>
+        ///  For a run or a reply, the request's tag.
+        /// </summary>
+        public ulong tag;
+        /// <summary>
+        ///  For a run.
+        /// </summary>
+        public uint system;
+        /// <summary>
+        ///  For a reply, a `TKS_REPLY_` value.
+        /// </summary>
+        public uint status;
+        /// <summary>
+        ///  For `TKS_REPLY_MISSING`.
+        /// </summary>
+        public uint slot;
+        /// <summary>
+        ///  For a reply: whether an earlier request with its id was applied, and this is the reply to that.
+        /// </summary>
+        public uint is_repeat;
+        /// <summary>
+        ///  For a reply, a bit for each slot that was not in memory.
+        /// </summary>
+        public ulong loaded;
+        /// <summary>
+        ///  For the reply to a read or write, the component's version. It is zero in a repeat.
+        /// </summary>
+        public ulong version;
+        /// <summary>
+        ///  The payload of a run, or what a reply carries.
+        /// </summary>
+        public void* data;
+        public nuint data_size;
+        /// <summary>
+        ///  For a reply, why the request is not done. For a store, the request's id.
+        /// </summary>
+        public TksText text;
+        public TksStoredValue* values;
+        public nuint value_count;
     }
 
     /// <summary>
