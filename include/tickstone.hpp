@@ -19,6 +19,7 @@
 #include "tickstone/peers.hpp"
 #include "tickstone/physics.hpp"
 #include "tickstone/saves.hpp"
+#include "tickstone/service.hpp"
 #include "tickstone/snapshot.hpp"
 #include "tickstone/timers.hpp"
 #include "tickstone/tokens.hpp"

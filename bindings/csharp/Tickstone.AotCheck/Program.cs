@@ -23,6 +23,20 @@ namespace Tickstone.AotCheck
         private void Run(ref Turns turns) => turns.Count++;
     }
 
+    [Component] public sealed partial class Logbook { public List<string> Ports = new List<string>(); }
+
+    [ServiceSystem]
+    public partial struct Dock
+    {
+        public string Port;
+
+        private int Run(Stored<Logbook> log, Stored<Turns> turns)
+        {
+            log.GetOrCreate().Ports.Add(Port);
+            return ++turns.GetOrCreate().Count;
+        }
+    }
+
     internal static class Program
     {
         private static int Main()
@@ -37,6 +51,7 @@ namespace Tickstone.AotCheck
             Report("A program's own system runs", world.Singleton<Turns>().Count == 3 ? null : "It did not.");
             Report("A class component takes an older save, and follows copies", ConvertAndCopy() ? null : "It did not.");
             Report("Assets load", LoadAssets() ? null : "They did not.");
+            Report("A service runs requests", RunRequests() ? null : "It did not.");
             SelfTest.Run().ForEach(result => Report(result.Check, result.Failure));
             return failures;
 
@@ -45,6 +60,12 @@ namespace Tickstone.AotCheck
                 failures += failure == null ? 0 : 1;
                 Console.WriteLine($"{check}: {failure ?? "ok"}");
             }
+        }
+
+        private static bool RunRequests()
+        {
+            using var service = new Service(new ServiceOptions().Add<Logbook>(ComponentHome.Transient).Add<Turns>(ComponentHome.Transient));
+            return service.Call(new Dock { Port = "Bergen" }, 7).Result == 1 && service.Read<Logbook>(7).Result.Value.Ports[0] == "Bergen";
         }
 
         private static bool LoadAssets()

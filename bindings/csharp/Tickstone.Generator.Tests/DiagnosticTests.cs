@@ -72,6 +72,14 @@ namespace Tickstone.Generator.Tests
         [TestCase("TKS014", "'OnLoad'", "[Component] partial class A { ¦void OnLaod() { } }")]
         [TestCase("TKS015", "Add(entity, value)", "[Component] partial class C { } class A { void Swap(World world, Entity entity) { ¦world.Get<C>(entity) = new C(); } }")]
         [TestCase("TKS015", "Add(entity, value)", "[Component] partial class C { } class A { void Swap(ManagedLookup<C> all, Entity entity) { ¦all[entity] = null; } }")]
+        [TestCase("TKS030", "exactly one method", "[ServiceSystem] ¦partial class A { }")]
+        [TestCase("TKS030", "asynchronous", "[ServiceSystem] partial class A { ¦async void Run(Plain plain) { } }")]
+        [TestCase("TKS030", "names no component", "[ServiceSystem] partial class A { ¦void Run() { } }")]
+        [TestCase("TKS031", "payload goes in members", "[ServiceSystem] partial class A { void Run(Plain plain, ¦int amount) { } }")]
+        [TestCase("TKS031", "[OfKey(1)]", "[ServiceSystem] partial class A { void Run(ref Plain from, ¦ref Plain to) { } }")]
+        [TestCase("TKS031", "takes no component", "[ServiceSystem] partial class A { void Run(Plain plain, ¦[OfKey(1)] ServiceKey other) { } }")]
+        [TestCase("TKS003", "not sealed", "class B { public int X; } [ServiceSystem] partial class A { ¦B Run(Plain plain) => null; }")]
+        [TestCase("TKS013", "Make it 'ref'", "[ServiceSystem] partial class A { void Run(Plain plain) { ¦plain.A++; } }")]
         public void MisuseIsOneErrorAtTheRightLine(string id, string advice, string sample)
         {
             string source = Prelude + sample.Replace("¦", "\n¦", StringComparison.Ordinal);
@@ -91,6 +99,7 @@ namespace Tickstone.Generator.Tests
         [TestCase("[Component] partial class A { void OnLand() { } void OnReleased() { } public void Fire() => OnReleased(); }")]
         [TestCase("[Component] partial class C { public int X; [Transient] public int[] View; } [EcsSystem] partial class A { void Each(in C c, Plain plain) { c.View[0] = plain.A; } }")]
         [TestCase("[Component] partial class C { public int X; } [EcsSystem] partial class A { void Each(C c, World world, Entity entity) { c.X++; world.Get<C>(entity).X++; } }")]
+        [TestCase("[ServiceSystem] partial record A(int X) { static List<string> Run(ServiceKey job, in Position system, [OfKey(2)] Stored<Net> net) => null; }")]
         public void UnusualButSoundCodeCompilesAsCSharp9WithoutUnsafe(string sample) => Assert.IsEmpty(Errors(Prelude + sample, LanguageVersion.CSharp9));
 
         [Test]

@@ -45,6 +45,10 @@ namespace Tickstone.Generator
         public static readonly DiagnosticDescriptor UnloadableType = Error(16, "The member of an asset type cannot be loaded",
             "'{0}' cannot be loaded from asset files, because {1}. Change that, or mark the member [Transient].");
 
+        public static readonly DiagnosticDescriptor BadServiceSystem = Error(30, "The service's system cannot run", "The service system '{0}' {1}");
+
+        public static readonly DiagnosticDescriptor BadServiceParameter = Error(31, "A service's system cannot be given this parameter", "The parameter '{0}' {1}");
+
         private static DiagnosticDescriptor Warning(int number, string title, string message) =>
             new DiagnosticDescriptor($"TKS{number:000}", title, message, "Tickstone", DiagnosticSeverity.Warning, true);
 

@@ -40,6 +40,7 @@ namespace Tickstone.Generator
             // A type in several parts is handled once, at the part that says what it is.
             AttributeData? marker = type.Attribute("Networkable") ?? type.Attribute("Component") ?? type.Attribute("Buffer")
                 ?? type.Attribute("NetInput") ?? type.Attribute("Rpc") ?? type.Attribute("Cue")
+                ?? type.Attribute("ServiceSystem")
                 ?? type.Attribute("EcsSystem") ?? type.Attribute("Replicator") ?? AssetEmitter.Marker(type);
             SyntaxNode? home = marker?.ApplicationSyntaxReference?.GetSyntax(cancellation).Parent?.Parent
                 ?? type.DeclaringSyntaxReferences.Select(part => part.GetSyntax(cancellation)).FirstOrDefault(HasAttributes);
@@ -72,7 +73,7 @@ namespace Tickstone.Generator
                 return scope.Finish(null, "");
             }
 
-            if (marker.Named("Manual").Value is not true && type.RequiredMember() is ISymbol required)
+            if (marker.Named("Manual").Value is not true && marker != type.Attribute("ServiceSystem") && type.RequiredMember() is ISymbol required)
             {
                 scope.Report(Problems.BadMember, required, required.Name, $"cannot be 'required', because Tickstone makes a '{type.Name}' with no values to give it");
             }
@@ -80,6 +81,7 @@ namespace Tickstone.Generator
             return marker.AttributeClass!.Name switch
             {
                 "EcsSystemAttribute" => SystemEmitter.Emit(scope, marker),
+                "ServiceSystemAttribute" => ServiceSystemEmitter.Emit(scope, marker),
                 "ReplicatorAttribute" => ReplicatorEmitter.Emit(scope, marker),
                 "RpcAttribute" or "CueAttribute" => RpcEmitter.Emit(scope, marker),
                 "NetAssetObjectAttribute" or "AssetDataAttribute" => AssetEmitter.Emit(scope, marker),

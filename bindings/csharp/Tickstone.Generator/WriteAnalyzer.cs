@@ -72,6 +72,6 @@ namespace Tickstone.Generator
 
         private static bool IsReadBySystem(IParameterSymbol parameter) =>
             parameter.ContainingSymbol is IMethodSymbol { Name: "Each" or "Run" or "Finish" } method && !SystemMethod.Writes(parameter)
-            && method.ContainingType.Attribute("EcsSystem") != null && ComponentFacts.Of(parameter.Type) != null;
+            && (method.ContainingType.Attribute("EcsSystem") ?? method.ContainingType.Attribute("ServiceSystem")) != null && ComponentFacts.Of(parameter.Type) != null;
     }
 }

@@ -27,7 +27,7 @@ namespace Tickstone
         }
 
         /// <summary>
-        /// Disposes of every world, closes every socket, joins every thread and frees all native memory. No <c>ref</c> or span
+        /// Disposes of every world and service, closes every socket, joins every thread and frees all native memory. No <c>ref</c> or span
         /// into a world may be used afterwards. New worlds can be created.
         /// </summary>
         public static void Shutdown()
@@ -121,6 +121,7 @@ namespace Tickstone
 
         private static void DisposeWorlds(Faults faults)
         {
+            ServiceRunner.DisposeAll();
             foreach (World world in GetWorlds())
             {
                 try

@@ -63,6 +63,9 @@ namespace Tickstone.Generator
             return members;
         }
 
+        /// <summary>What a method returns, as if it were a member.</summary>
+        public static DataMember ReplyOf(IMethodSymbol method) => new DataMember(method, method.ReturnType, false);
+
         public bool CanBeRead(TypeScope scope) => Symbol switch
         {
             IPropertySymbol property => scope.CanAccess(property.GetMethod),

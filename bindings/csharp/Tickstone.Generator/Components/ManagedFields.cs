@@ -44,6 +44,9 @@ namespace Tickstone.Generator
                 + $"    (ref {owner} owner) => owner.{member.Identifier},\n    {setter}){member.Options()}";
         }
 
+        /// <summary>The expression for the shape of a value that has no owner.</summary>
+        public string ShapeOf(DataMember value) => ShapeOf(value.Type, value, value);
+
         private string ShapeOf(ITypeSymbol type, DataMember member, DataMember root)
         {
             if (type.IsUnmanagedType)

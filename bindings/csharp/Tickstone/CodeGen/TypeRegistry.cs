@@ -22,6 +22,7 @@ namespace Tickstone.CodeGen
         private static readonly Dictionary<Type, Func<ComponentType>> Components = new Dictionary<Type, Func<ComponentType>>();
         private static readonly Dictionary<Type, Func<IEcsSystem>> Systems = new Dictionary<Type, Func<IEcsSystem>>();
         private static readonly Dictionary<Type, Func<AssetTypeDescription>> Assets = new Dictionary<Type, Func<AssetTypeDescription>>();
+        private static readonly Dictionary<Type, Func<ServiceSystemType>> Requests = new Dictionary<Type, Func<ServiceSystemType>>();
 
         /// <summary>Adds a component or a replicator. It is described when the next world is created.</summary>
         public static void AddComponent<T>()
@@ -33,6 +34,12 @@ namespace Tickstone.CodeGen
 
         /// <summary>Adds a type of asset or of nested object.</summary>
         public static void AddAssetType(Type type, Func<AssetTypeDescription> describe) => Add(Assets, type, describe);
+
+        /// <summary>Adds a system of the services that are opened from now on.</summary>
+        public static void AddServiceSystem(Type type, Func<ServiceSystemType> describe) => Add(Requests, type, describe);
+
+        internal static IEnumerable<(Type, ServiceSystemType)> ServiceSystems(Func<Type, bool>? filter) =>
+            Sorted(Requests).Where(type => filter?.Invoke(type) ?? true).Select(type => (type, Get(Requests, type)()));
 
         internal static IEnumerable<AssetTypeDescription> AssetTypes() => Sorted(Assets).Select(type => Get(Assets, type)());
 

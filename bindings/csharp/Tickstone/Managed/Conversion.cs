@@ -22,6 +22,7 @@ namespace Tickstone
         /// <summary>The member at hand, in quotes.</summary>
         public string Member => $"'{string.Join(".", path)}'";
 
+        /// <summary>Starts on a value. That of a service has no holder.</summary>
         public void Begin(string component, Entity holder)
         {
             entity = holder;
@@ -37,7 +38,8 @@ namespace Tickstone
         /// <param name="refusal">What does not fit, after the member's name.</param>
         /// <param name="note">What became of it, which must not depend on the value.</param>
         public void Lose(string refusal, string note) => Notes.Add(allowsLoss ? $"{Member} {note}" : throw new TickstoneException(
-            ErrorKind.Incompatible, $"Entity {entity}: {Member} {refusal}. Restore with RestoreOptions.AllowLoss if that is acceptable."));
+            ErrorKind.Incompatible,
+            entity.IsNull ? $"The stored {Member} {refusal}." : $"Entity {entity}: {Member} {refusal}. Restore with RestoreOptions.AllowLoss if that is acceptable."));
 
         /// <summary>Notes or refuses a string or list that is too long.</summary>
         public void Cut(int length, int capacity) => Lose($"has a length of {length}, and now room for {capacity}", $"was cut to a length of {capacity}");

@@ -52,6 +52,12 @@ namespace Tickstone
 
         public override ref T ValueOf(Store store, Entity entity, bool write) => ref write ? ref new ManagedLookup<T>(store)[entity] : ref ((ManagedPool<T>)store.Pool!)[entity];
 
+        public override T CreateDefault() => Shape.Create();
+
+        public override byte[] ToStored(ref T value) => StoredTree.Save(Shape, ref value);
+
+        public override T FromStored(ReadOnlySpan<byte> bytes) => StoredTree.Load(Shape, Shape.Create(), bytes, Name);
+
         internal override ManagedPool CreatePool(Store store) => new ManagedPool<T>(store, this);
 
         internal override void RaiseReplicated(Store store, Entity entity, int field, ReadOnlySpan<byte> old)

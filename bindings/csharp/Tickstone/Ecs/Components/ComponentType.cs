@@ -103,6 +103,9 @@ namespace Tickstone
         /// <summary>A copy of an entity's value or of its buffer's elements, for people to look at. Null for a tag.</summary>
         internal abstract object? Box(Store store, Entity entity);
 
+        /// <summary>An empty place for a service's copy of a value.</summary>
+        internal abstract StoredSlot CreateSlot();
+
         /// <summary>Calls the hooks and the handlers of an RPC or a cue.</summary>
         internal virtual void RaiseCall(World world, in TksRpcCall call, Delegate? handlers)
         {
@@ -137,6 +140,16 @@ namespace Tickstone
 
         /// <summary>The value that these native bytes hold, or the default if it does not live there.</summary>
         public virtual T FromNative(byte* value) => default!;
+
+        /// <summary>A new value with the component's defaults.</summary>
+        public virtual T CreateDefault() => default!;
+
+        /// <summary>The bytes that a service keeps for a value.</summary>
+        public virtual byte[] ToStored(ref T value) => Array.Empty<byte>();
+
+        public virtual T FromStored(ReadOnlySpan<byte> bytes) => default!;
+
+        internal override StoredSlot CreateSlot() => new Stored<T>();
     }
 
     /// <summary>A type's number and description, found without a dictionary.</summary>
@@ -164,6 +177,12 @@ namespace Tickstone
         public override ref T ValueOf(Store store, Entity entity, bool write) => ref *store.As<T>(write ? store.GetForWriting(entity) : store.Get(entity));
 
         public override T FromNative(byte* value) => Size == 0 || IsBuffer ? default : Raw.Read<T>(new ReadOnlySpan<byte>(value, Size));
+
+        public override T CreateDefault() => FromStored(Default);
+
+        public override byte[] ToStored(ref T value) => Raw.Bytes(ref value).Slice(0, Size).ToArray();
+
+        public override T FromStored(ReadOnlySpan<byte> bytes) => bytes.IsEmpty ? default : Raw.Read<T>(bytes);
 
         internal override object? Box(Store store, Entity entity)
         {
