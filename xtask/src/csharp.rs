@@ -34,7 +34,9 @@ impl Runtime {
 
     /// A command that runs a built program.
     pub(crate) fn command(self, tools: &Tools, assembly: &Path) -> Result<Command> {
+        let is_web = || mentions(&assembly.with_extension("runtimeconfig.json"), "Microsoft.AspNetCore.App");
         let mut command = match self {
+            Self::Dotnet if is_web() => tools.aspnet()?.command(),
             Self::Dotnet => tools.dotnet()?.command(),
             Self::Mono => tools.mono()?.command(),
         };
@@ -85,8 +87,13 @@ pub(crate) fn build_command(tools: &Tools, project: &Path, native: Profile) -> R
 }
 
 /// Builds a program against the optimised native library, and returns the command that starts it.
-pub(crate) fn release_program(tools: &Tools, project: &Path, runtime: Runtime) -> Result<Command> {
-    let mut build = build_command(tools, project, Profile::Release)?;
+pub(crate) fn release_program(
+    tools: &Tools,
+    project: &Path,
+    runtime: Runtime,
+    native: Profile,
+) -> Result<Command> {
+    let mut build = build_command(tools, project, native)?;
     eprintln!("Building {} for {}", workspace::stem(project), runtime.name());
     build.args(["--framework", runtime.framework()]).read()?;
     runtime.command(tools, &output(project, runtime.framework()))

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use crate::csharp::{self, Runtime};
 use crate::process::CommandExt;
 use crate::tools::Tools;
-use crate::workspace;
+use crate::workspace::{self, Profile};
 
 const DEFAULT_DEMO: &str = "tracks";
 
@@ -21,7 +21,10 @@ pub(crate) fn demo(tools: &Tools, arguments: &[OsString]) -> Result<ExitCode> {
         let names: Vec<_> = examples().into_iter().map(|(name, _)| name).collect();
         bail!("there is no demo `{name}`; name one of these before its arguments: {}", names.join(", "));
     };
-    csharp::release_program(tools, &project, Runtime::Dotnet)?.args(arguments).hand_over()
+    let names_postgres =
+        |it: &OsString| ["postgres://", "postgresql://"].iter().any(|url| it.to_string_lossy().contains(url));
+    let native = if arguments.iter().any(names_postgres) { Profile::Server } else { Profile::Release };
+    csharp::release_program(tools, &project, Runtime::Dotnet, native)?.args(arguments).hand_over()
 }
 
 fn split_demo_name(arguments: &[OsString]) -> (String, &[OsString]) {
@@ -59,7 +62,7 @@ pub(crate) fn bench(tools: &Tools, arguments: &[OsString]) -> Result<ExitCode> {
     };
     let mut outcome = ExitCode::SUCCESS;
     for runtime in [Runtime::Dotnet, Runtime::Mono] {
-        let mut program = csharp::release_program(tools, &project, runtime)?;
+        let mut program = csharp::release_program(tools, &project, runtime, Profile::Release)?;
         let code = program.current_dir(&root).arg("--bench").args(arguments).hand_over()?;
         if code != ExitCode::SUCCESS {
             outcome = code;

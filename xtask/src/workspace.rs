@@ -12,10 +12,15 @@ use crate::process::CommandExt;
 /// Folders of build output, which no search enters.
 const OUTPUT_FOLDERS: [&str; 3] = ["bin", "obj", "target"];
 
+/// What Cargo adds to the default features for a server.
+pub(crate) const SERVER_FEATURES: &str = "--features=tickstone/postgres";
+
 #[derive(Clone, Copy)]
 pub(crate) enum Profile {
     Debug,
     Release,
+    /// Release, with PostgreSQL.
+    Server,
 }
 
 impl Profile {
@@ -23,7 +28,7 @@ impl Profile {
     pub(crate) fn configuration(self) -> &'static str {
         match self {
             Self::Debug => "Debug",
-            Self::Release => "Release",
+            Self::Release | Self::Server => "Release",
         }
     }
 
@@ -61,9 +66,10 @@ pub(crate) fn cargo() -> Command {
 pub(crate) fn build_native_library(profile: Profile) -> Result<()> {
     let name = match profile {
         Profile::Debug => "dev",
-        Profile::Release => "release",
+        Profile::Release | Profile::Server => "release",
     };
-    cargo().args(["build", "--package", "tickstone", "--lib", "--profile", name]).run()
+    let features = matches!(profile, Profile::Server).then_some(SERVER_FEATURES);
+    cargo().args(["build", "--package", "tickstone", "--lib", "--profile", name]).args(features).run()
 }
 
 /// What is directly in a folder, sorted. An absent folder is empty.

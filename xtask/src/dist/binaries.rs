@@ -12,6 +12,8 @@ use crate::workspace;
 pub(super) const STATIC_LIBRARY: &str = "libtickstone.a";
 pub(super) const MSVC_STATIC_LIBRARY: &str = "tickstone.lib";
 pub(super) const IMPORT_LIBRARY: &str = "tickstone.dll.lib";
+/// The folder of the library for Unity, where that is not the one that is installed.
+pub(super) const PLUGIN: &str = "plugin";
 pub(super) const SYMBOLS: &str = "symbols";
 /// What rustc says that the static library must be linked with.
 pub(super) const SYSTEM_LIBRARIES: &str = "system-libraries.txt";
@@ -47,9 +49,10 @@ impl Binaries {
         ensure!(!found.is_empty(), "{} is from a build that did not finish", folder.display());
         ensure!(found == wanted, "{} holds version {found}, but this is {wanted}", folder.display());
         let binaries = Self { platform, folder };
-        let file = binaries.library();
-        library::check(platform, &workspace::read(&file)?, Grade::Release)
-            .with_context(|| format!("{} is unfit to ship", file.display()))?;
+        for file in [binaries.library(), binaries.plugin()] {
+            library::check(platform, &workspace::read(&file)?, Grade::Release)
+                .with_context(|| format!("{} is unfit to ship", file.display()))?;
+        }
         Ok(binaries)
     }
 
@@ -67,6 +70,15 @@ impl Binaries {
     /// The file that C# calls into.
     pub(super) fn library(&self) -> PathBuf {
         self.folder.join(self.platform.library_path())
+    }
+
+    /// The same for Unity.
+    pub(super) fn plugin(&self) -> PathBuf {
+        if self.platform.has_two_editions() {
+            self.folder.join(PLUGIN).join(self.platform.library())
+        } else {
+            self.library()
+        }
     }
 
     /// Every library, at its path below a prefix.

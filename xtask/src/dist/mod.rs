@@ -124,11 +124,12 @@ fn pack(
     let assemblies = Assemblies::build(tools)?;
     let legal = notices::legal_files()?;
     let libraries: Vec<_> = binaries.iter().map(|built| (built.platform, built.library())).collect();
+    let plugins: Vec<_> = binaries.iter().map(|built| (built.platform, built.plugin())).collect();
     let staging = work_folder().join("staging");
     workspace::reset_folder(&staging)?;
 
     let has_plugin = binaries.iter().any(|built| unity::plugin_path(built.platform).is_some());
-    let package = has_plugin.then(|| unity::package(&assemblies, &libraries, &legal)).transpose()?;
+    let package = has_plugin.then(|| unity::package(&assemblies, &plugins, &legal)).transpose()?;
     match &package {
         Some(package) => unity::write_archives(package, Grade::Release, &staging)?,
         None => summary.push("NOT BUILT  the Unity package: none of its platforms was built".to_owned()),

@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Context, Result};
 
 use super::binaries::{self, Binaries};
-use super::platform::{GLIBC, Platform};
+use super::platform::{Edition, GLIBC, Platform};
 use super::{library, work_folder};
 use crate::process::CommandExt;
 use crate::tools::{self, Llvm, Rust, Tools};
@@ -19,8 +19,17 @@ pub(super) fn build(tools: &Tools, platform: Platform, parent: &Path) -> Result<
     let is_msvc = platform == Platform::Windows && cfg!(windows);
     let llvm = if is_msvc { None } else { Some(tools.llvm()?) };
     Binaries::create(platform, parent.join(platform.name()), |folder| {
-        let compile = |target: &&str| compile(tools, platform, target, &linker);
-        let outputs = platform.targets().iter().map(compile).collect::<Result<Vec<_>>>()?;
+        let compile_all = |edition| {
+            let compile = |target: &&str| compile(tools, platform, target, &linker, edition);
+            platform.targets().iter().map(compile).collect::<Result<Vec<_>>>()
+        };
+        if let (Some(llvm), true) = (llvm, platform.has_two_editions()) {
+            let symbols = folder.join(binaries::SYMBOLS).join(binaries::PLUGIN);
+            workspace::create_folder(&symbols)?;
+            let outputs = compile_all(Edition::Client)?;
+            Layout { llvm, platform, outputs: &outputs, folder }.shared(binaries::PLUGIN, &symbols)?;
+        }
+        let outputs = compile_all(platform.edition())?;
         workspace::copy_into(&outputs[0].join(binaries::SYSTEM_LIBRARIES), folder)?;
         match llvm {
             Some(llvm) => Layout { llvm, platform, outputs: &outputs, folder }.write(),
@@ -52,7 +61,13 @@ impl Linker {
 }
 
 /// Returns the folder of Cargo's output.
-fn compile(tools: &Tools, platform: Platform, target: &str, linker: &Linker) -> Result<PathBuf> {
+fn compile(
+    tools: &Tools,
+    platform: Platform,
+    target: &str,
+    linker: &Linker,
+    edition: Edition,
+) -> Result<PathBuf> {
     let rust = tools.rust(target)?;
     // Building the standard library changes what build scripts see, which would make the other targets stale.
     let cargo_folder = work_folder().join(if rust.builds_std() { "cargo-with-std" } else { "cargo" });
@@ -64,6 +79,7 @@ fn compile(tools: &Tools, platform: Platform, target: &str, linker: &Linker) -> 
         Platform::LinuxX64 | Platform::LinuxArm64 => format!("{target}.{}.{}", GLIBC.0, GLIBC.1),
         _ => target.to_owned(),
     });
+    cargo.args(feature_flags(edition)?);
     // Cargo leaves out link-time optimisation for a crate that is also built as an rlib.
     cargo.args(["--crate-type", if platform == Platform::Ios { "staticlib" } else { "cdylib,staticlib" }]);
     cargo.arg("--target-dir").arg(cargo_folder);
@@ -72,6 +88,10 @@ fn compile(tools: &Tools, platform: Platform, target: &str, linker: &Linker) -> 
     // The oldest that Unity 2022.3 builds for.
     cargo.env("IPHONEOS_DEPLOYMENT_TARGET", "12.0");
     cargo.env("MACOSX_DEPLOYMENT_TARGET", if target == "x86_64-apple-darwin" { "10.14" } else { "11.0" });
+
+    if let Linker::Lld(_) = linker {
+        compile_c_for_macos(tools, target, &mut cargo)?;
+    }
 
     let system_libraries = output.join(binaries::SYSTEM_LIBRARIES);
     cargo.arg("--").arg(format!("--print=native-static-libs={}", system_libraries.display()));
@@ -83,6 +103,34 @@ fn compile(tools: &Tools, platform: Platform, target: &str, linker: &Linker) -> 
     }
     .run()?;
     Ok(output)
+}
+
+fn feature_flags(edition: Edition) -> Result<Vec<String>> {
+    Ok(match edition {
+        Edition::Client => Vec::new(),
+        Edition::Server => vec![workspace::SERVER_FEATURES.to_owned()],
+        Edition::Phone => {
+            let manifest = workspace::read_text(&workspace::root().join("Cargo.toml"))?;
+            let list = manifest.split_once("\ndefault = [").and_then(|(_, rest)| rest.split_once(']'));
+            let names = list.context("Cargo.toml has no default features")?.0.split('"').skip(1).step_by(2);
+            let kept: Vec<_> = names.filter(|&name| name != "sqlite").collect();
+            vec!["--no-default-features".to_owned(), format!("--features={}", kept.join(","))]
+        }
+    })
+}
+
+/// SQLite is C, and away from a Mac only Zig has the headers for it.
+fn compile_c_for_macos(tools: &Tools, target: &str, cargo: &mut Command) -> Result<()> {
+    let system = if target == "x86_64-apple-darwin" { "x86_64-macos.10.14" } else { "aarch64-macos.11.0" };
+    let (zig, archiver) = (tools.zig()?.command(), tools.llvm()?.command("llvm-ar"));
+    // For this target alone: the build scripts are still built for this machine.
+    let name = |variable: &str| format!("{variable}_{}", target.replace('-', "_"));
+    cargo
+        .env(name("CC"), format!("{} cc", zig.get_program().display()))
+        .env(name("AR"), archiver.get_program());
+    // Zig does not know the names that the `cc` crate would give to the targets.
+    cargo.env("CRATE_CC_NO_DEFAULTS", "1").env(name("CFLAGS"), format!("-target {system} -O2 -g0"));
+    Ok(())
 }
 
 /// The flags for every crate. They keep the builder's folders out of panic messages and debug symbols.
@@ -206,5 +254,26 @@ impl Layout<'_> {
 
     fn objcopy(&self) -> Command {
         self.llvm.command("llvm-objcopy")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn phones_have_the_service_but_no_c_and_only_servers_have_postgres() {
+        for (edition, crates) in [
+            (Edition::Phone, [true, false, false]),
+            (Edition::Client, [true, true, false]),
+            (Edition::Server, [true, true, true]),
+        ] {
+            let mut tree = workspace::cargo();
+            tree.args(["tree", "--package", "tickstone", "--edges", "normal", "--prefix", "none"]);
+            let tree = tree.args(feature_flags(edition).unwrap()).arg("--format={p} {f}").read().unwrap();
+            let has = |name| tree.lines().any(|line| line.starts_with(name));
+            let has_service = tree.lines().next().unwrap().rsplit(' ').next().unwrap().contains("service");
+            assert_eq!([has_service, has("libsqlite3-sys "), has("postgres ")], crates);
+        }
     }
 }

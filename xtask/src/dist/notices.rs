@@ -40,11 +40,14 @@ fn shipped_crates() -> Result<Vec<Crate>> {
     let targets = || Platform::ALL.into_iter().flat_map(Platform::targets);
     let mut tree = workspace::cargo();
     tree.args(["tree", "--locked", "--package", "tickstone", "--edges", "normal,no-proc-macro"]);
-    let tree = tree.args(["--prefix", "none"]).args(targets().map(|it| format!("--target={it}"))).read()?;
+    let tree = tree
+        .args(["--prefix", "none", workspace::SERVER_FEATURES])
+        .args(targets().map(|it| format!("--target={it}")))
+        .read()?;
     let shipped: BTreeSet<_> = tree.lines().filter_map(|line| line.split(" (").next()).collect();
 
     let mut metadata = workspace::cargo();
-    metadata.args(["metadata", "--locked", "--format-version", "1"]);
+    metadata.args(["metadata", "--locked", "--format-version", "1", workspace::SERVER_FEATURES]);
     metadata.args(targets().map(|target| format!("--filter-platform={target}")));
     let metadata: Value = serde_json::from_str(&metadata.read()?)?;
 

@@ -15,6 +15,17 @@ pub(crate) enum Platform {
     Android,
 }
 
+/// Which of the service's databases a library has.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Edition {
+    /// None, so that it needs no C compiler, and cannot clash with an app's own SQLite.
+    Phone,
+    /// SQLite.
+    Client,
+    /// SQLite and PostgreSQL.
+    Server,
+}
+
 impl Platform {
     pub(crate) const ALL: [Self; 6] =
         [Self::LinuxX64, Self::LinuxArm64, Self::Windows, Self::Macos, Self::Ios, Self::Android];
@@ -61,6 +72,20 @@ impl Platform {
             Self::Ios => &["aarch64-apple-ios"],
             Self::Android => &["aarch64-linux-android"],
         }
+    }
+
+    /// That of the library in its C archive and in the NuGet package.
+    pub(super) fn edition(self) -> Edition {
+        match self {
+            Self::LinuxX64 | Self::LinuxArm64 => Edition::Server,
+            Self::Windows | Self::Macos => Edition::Client,
+            Self::Ios | Self::Android => Edition::Phone,
+        }
+    }
+
+    /// Whether Unity gets a client's library of its own.
+    pub(super) fn has_two_editions(self) -> bool {
+        self.edition() == Edition::Server && super::unity::plugin_path(self).is_some()
     }
 
     /// The file that C# calls into. Only on iOS is it a static library.

@@ -36,6 +36,12 @@ pub(super) fn test(tools: &Tools, report: &mut Report) {
         report.check(&format!("C# tests on {}", runtime.name()), || run_suites(tools, runtime));
     }
 
+    // It fails by itself if an answer is not the one that it expects.
+    report.check("The lobby demo", || {
+        let lobby = csharp::output(&workspace::root().join("examples/lobby/Lobby.csproj"), "net10.0");
+        Runtime::Dotnet.command(tools, &lobby)?.read().map(drop)
+    });
+
     report.check("Unity package for each platform", || super::unity::compile_package(tools));
 
     const AOT: &str = "End-to-end program under Mono full AOT";

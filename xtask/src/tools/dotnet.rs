@@ -21,6 +21,8 @@ const SDK_SOURCES: [Source; 4] = [
     Source::Brew("dotnet"),
     Source::Winget("Microsoft.DotNet.SDK.10"),
 ];
+const ASPNET_SOURCES: [Source; 2] =
+    [Source::Conda("dotnet-aspnetcore=10.0"), Source::Apt("aspnetcore-runtime-10.0")];
 const OLD_SDK: &str = "6.0.403";
 const UNITY_ROSLYN: &str = "4.3.1";
 const STANDARD_PACK: &str = "NETStandard.Library.Ref";
@@ -51,15 +53,32 @@ pub(crate) struct Dotnet {
 
 impl Dotnet {
     pub(super) fn find(cache: &Cache) -> Found<Self> {
-        packages::provide(cache, "the .NET 10 SDK", &SDK_SOURCES, |environment| {
-            let found = packages::programs("dotnet", environment).into_iter();
-            found.map(|program| Self { program, from_conda: environment.is_some() }).find(Self::has_sdk)
-        })
+        Self::listing(cache, "the .NET 10 SDK", &SDK_SOURCES, "--list-sdks", "")
     }
 
-    fn has_sdk(&self) -> bool {
-        let sdks = self.command().arg("--list-sdks").read().unwrap_or_default();
-        sdks.lines().filter_map(version_in).any(|(major, _)| major == SDK_MAJOR)
+    pub(super) fn with_aspnet(cache: &Cache) -> Found<Self> {
+        Self::listing(
+            cache,
+            "ASP.NET Core 10",
+            &ASPNET_SOURCES,
+            "--list-runtimes",
+            "Microsoft.AspNetCore.App",
+        )
+    }
+
+    /// The first `dotnet` whose `list` has a line for `item` with our major version.
+    fn listing(cache: &Cache, tool: &'static str, sources: &[Source], list: &str, item: &str) -> Found<Self> {
+        let has_item = |dotnet: &Self| {
+            let listed = dotnet.command().arg(list).read().unwrap_or_default();
+            listed
+                .lines()
+                .filter_map(|line| version_in(line.strip_prefix(item)?))
+                .any(|(major, _)| major == SDK_MAJOR)
+        };
+        packages::provide(cache, tool, sources, |environment| {
+            let found = packages::programs("dotnet", environment).into_iter();
+            found.map(|program| Self { program, from_conda: environment.is_some() }).find(has_item)
+        })
     }
 
     pub(crate) fn folder(&self) -> &Path {

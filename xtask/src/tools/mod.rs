@@ -11,6 +11,7 @@ mod dotnet;
 mod emulators;
 mod mono;
 mod packages;
+mod postgres;
 mod rust;
 
 use std::cell::OnceCell;
@@ -25,6 +26,7 @@ pub(crate) use self::cross::{Llvm, Zig, android_linker};
 pub(crate) use self::dotnet::{Dotnet, Nunit, References, UnityCompiler};
 pub(crate) use self::emulators::{Qemu, Wine};
 pub(crate) use self::mono::Mono;
+pub(crate) use self::postgres::VARIABLE as POSTGRES_VARIABLE;
 pub(crate) use self::rust::Rust;
 
 /// A tool is absent and could not be installed. Outside CI, the checks that need it are skipped.
@@ -78,6 +80,16 @@ impl Tools {
 
     pub(crate) fn dotnet(&self) -> Result<&Dotnet> {
         remembered(&self.dotnet, || Dotnet::find(&self.cache))
+    }
+
+    /// A .NET that can run ASP.NET Core programs, which conda-forge's SDK can only build.
+    pub(crate) fn aspnet(&self) -> Result<Dotnet> {
+        Ok(Dotnet::with_aspnet(&self.cache)?)
+    }
+
+    /// The folder of PostgreSQL's server programs.
+    pub(crate) fn postgres(&self) -> Result<PathBuf> {
+        Ok(postgres::find(&self.cache)?)
     }
 
     pub(crate) fn references(&self) -> Result<&References> {
