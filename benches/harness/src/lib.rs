@@ -13,6 +13,8 @@
 //! report.finish().unwrap();
 //! ```
 
+pub mod heap;
+
 use std::fmt;
 use std::hint::black_box;
 use std::path::Path;

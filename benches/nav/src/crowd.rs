@@ -2,11 +2,10 @@
 
 use std::time::Duration;
 
+use harness::heap;
 use tickstone::ecs::{Entity, Position, World, WorldOptions};
 use tickstone::nav::{NavAgent, NavMesh};
 use tickstone::schema::Vec3;
-
-use crate::heap;
 
 pub const AGENTS: usize = 1000;
 pub const STEPS: usize = 600;

@@ -12,7 +12,6 @@
 
 mod crowd;
 mod detour;
-mod heap;
 mod large;
 #[path = "../../../tests/nav/levels.rs"]
 #[allow(dead_code)]
@@ -23,11 +22,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use crowd::{AGENTS, OurCrowd, STEPS};
-use harness::{Report, Target, best_of, best_of_rounds, is_wanted, time};
+use harness::{Report, Target, best_of, best_of_rounds, heap, is_wanted, time};
 use tickstone::ecs::RandomStream;
 use tickstone::geometry::Triangles;
 use tickstone::nav::{BakeSettings, NavFilter, NavMesh, NavPath, PathStatus};
 use tickstone::schema::Vec3;
+
+#[global_allocator]
+static ALLOCATOR: heap::Counting = heap::Counting;
 
 const PAIRS: usize = 5000;
 

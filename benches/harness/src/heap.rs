@@ -5,10 +5,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 static LIVE: AtomicUsize = AtomicUsize::new(0);
 
-struct Counting;
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
+/// The system's allocator, counted. A benchmark that measures memory makes it its `#[global_allocator]`.
+#[derive(Debug)]
+pub struct Counting;
 
 // SAFETY: the system's allocator does the work, and each call passes on its caller's promises.
 unsafe impl GlobalAlloc for Counting {
@@ -31,6 +30,7 @@ unsafe impl GlobalAlloc for Counting {
     }
 }
 
+/// What has been allocated through [`Counting`] and not freed.
 pub fn live_bytes() -> usize {
     LIVE.load(Relaxed)
 }
