@@ -13,11 +13,11 @@ use crate::asset::names::{excerpt, nearest};
 use crate::ecs::storage::Slot;
 use crate::ecs::{Entity, World};
 use crate::error::{ensure, error};
-use crate::schema::Vec3;
+use crate::schema::{Storage, Vec3};
 
 crate::component! {
     /// One key that has been set. Read and write it with [`World::key`] and [`World::set_key`].
-    pub struct BlackboardEntry [name("Tickstone.BlackboardEntry"), buffer] {
+    pub struct BlackboardEntry [name("Tickstone.BlackboardEntry"), buffer, storage(Storage::Sparse)] {
         key: u64 [name("Key")],
         entity: Entity [name("Entity")],
         floats: Vec3 [name("Floats")],

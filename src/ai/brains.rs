@@ -61,6 +61,15 @@ pub(super) struct Ids {
 /// An action of the host's that has not ended: its entity, serial number, program and node.
 pub(super) type OpenAction = (Entity, u32, u16, NodeIndex);
 
+/// Shrinks a list that a burst, as when a level starts, has left far larger than its present contents.
+pub(super) fn forget_burst<T>(list: &mut Vec<T>) {
+    const KEPT: usize = 256;
+    let room = KEPT.max(list.len());
+    if list.capacity() > 2 * room {
+        list.shrink_to(room);
+    }
+}
+
 struct Watch {
     changed: Query<Entity, Changed<Brain>>,
     removals: Observer,
@@ -426,6 +435,7 @@ impl Brains {
         std::mem::swap(&mut round, &mut self.awake);
         round.sort_unstable_by_key(|entity| (entity.index(), entity.generation()));
         round.dedup();
+        forget_burst(&mut round);
         let library = Library::of(&assets);
         for &entity in &round {
             if !world.has_by_id(entity, self.ids.brain) {

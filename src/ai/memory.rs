@@ -5,6 +5,7 @@
 use super::program::NodeIndex;
 use crate::ecs::Entity;
 use crate::ecs::random::mix;
+use crate::schema::Storage;
 
 /// It is part of every program's fingerprint.
 pub(super) const VERSION: u64 = 1;
@@ -25,7 +26,7 @@ pub(super) const AWAKE: u64 = 1 << 63;
 
 crate::component! {
     /// One word of a brain's memory.
-    pub(super) struct BrainMemory [name("Tickstone.BrainMemory"), buffer] {
+    pub(super) struct BrainMemory [name("Tickstone.BrainMemory"), buffer, storage(Storage::Sparse)] {
         word: u64 [name("Word")],
     }
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::brains::Brains;
+use super::brains::{Brains, forget_burst};
 use super::calls::{AiAnswer, AiCall, AiCallKind, AiStatus};
 use super::program::Library;
 use super::{AiCondition, AiInput, AiNode};
@@ -74,8 +74,6 @@ impl Module for Turn {
 impl Turn {
     /// Runs the brains that are awake, and takes their calls. Returns whether there was anything to do.
     fn next_round(&mut self, world: &mut World) -> Result<bool> {
-        /// A burst of calls, as when a level starts, is not worth the memory for longer.
-        const KEPT_CALLS: usize = 256;
         world.with_brains(|brains, world| {
             let may_run = self.rounds_left > 1;
             if self.rounds_left == 1 && brains.has_work() {
@@ -88,11 +86,13 @@ impl Turn {
             }
             if !brains.calls.is_empty() {
                 std::mem::swap(&mut self.calls, &mut brains.calls);
-                let room = KEPT_CALLS.max(2 * self.calls.len());
-                for calls in [&mut self.calls, &mut brains.calls] {
-                    calls.shrink_to(if calls.capacity() > 2 * room { room } else { usize::MAX });
-                }
                 self.answers.resize(self.calls.len(), None);
+                forget_burst(&mut self.calls);
+                forget_burst(&mut self.answers);
+            }
+            if brains.calls.capacity() < self.calls.capacity() && self.calls.is_empty() {
+                // One list then serves every round.
+                std::mem::swap(&mut self.calls, &mut brains.calls);
             }
             Ok(runs || !self.calls.is_empty())
         })

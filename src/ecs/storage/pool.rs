@@ -79,10 +79,14 @@ impl Pool {
             self.resident += if size >= DISCARD_FROM { size } else { 0 };
             return block;
         }
-        if size >= DISCARD_FROM || shelf.allows_single(size) {
-            return self.allocate(size);
-        }
         let stride = size.next_multiple_of(self.align);
+        let run = shelf.run_length(stride);
+        if size >= DISCARD_FROM || shelf.allows_single(run * size) {
+            let first = self.allocate((run - 1) * stride + size);
+            let shelf = self.shelves.entry(size).or_default();
+            (1..run).rev().for_each(|place| shelf.put(first.wrapping_add(place * stride)));
+            return first;
+        }
         shelf.cut(stride).unwrap_or_else(|| {
             let slab = self.take(SLAB);
             let shelf = self.shelves.entry(size).or_default();

@@ -8,6 +8,10 @@ pub(super) const SLAB: usize = 1 << 20;
 /// How many bytes of one size are allocated singly before slabs take over.
 const SINGLE_BYTES: usize = SLAB / 4;
 
+/// Tiny blocks are allocated this many bytes at a time, since the record of an allocation is nearly as large as one.
+const RUN_BYTES: usize = 2048;
+const TINY: usize = 128;
+
 #[derive(Default)]
 pub(super) struct Shelf {
     spare: Vec<*mut u8>,
@@ -32,6 +36,11 @@ impl Shelf {
 
     pub(super) fn put(&mut self, block: *mut u8) {
         self.spare.push(block);
+    }
+
+    /// How many blocks to allocate together. A size that is hardly used is not worth more than one.
+    pub(super) fn run_length(&self, stride: usize) -> usize {
+        if stride <= TINY && self.single_bytes >= RUN_BYTES { RUN_BYTES / stride } else { 1 }
     }
 
     /// Whether the next small block is to be allocated by itself, which this counts.
