@@ -70,7 +70,9 @@ fn compile(
 ) -> Result<PathBuf> {
     let rust = tools.rust(target)?;
     // Building the standard library changes what build scripts see, which would make the other targets stale.
-    let cargo_folder = work_folder().join(if rust.builds_std() { "cargo-with-std" } else { "cargo" });
+    let mut cargo_folder = work_folder().join(if rust.builds_std() { "cargo-with-std" } else { "cargo" });
+    // Both editions have one file name, so each would make the other stale.
+    cargo_folder.extend((edition != platform.edition()).then_some(binaries::PLUGIN));
     let output = cargo_folder.join(target).join("dist");
     let driver = if let Linker::Zig = linker { Some(tools.zig()?.cargo()) } else { None };
     let mut cargo = rust.cargo_rustc(driver);
@@ -129,7 +131,9 @@ fn compile_c_for_macos(tools: &Tools, target: &str, cargo: &mut Command) -> Resu
         .env(name("CC"), format!("{} cc", zig.get_program().display()))
         .env(name("AR"), archiver.get_program());
     // Zig does not know the names that the `cc` crate would give to the targets.
-    cargo.env("CRATE_CC_NO_DEFAULTS", "1").env(name("CFLAGS"), format!("-target {system} -O2 -g0"));
+    cargo
+        .env("CRATE_CC_NO_DEFAULTS", "1")
+        .env(name("CFLAGS"), format!("-target {system} -O2 -g0 -fno-sanitize=undefined"));
     Ok(())
 }
 
