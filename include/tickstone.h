@@ -613,6 +613,12 @@
 // The call takes back a cue that was played, because the server did not raise it.
 #define TKS_CALL_CANCELLED 1
 
+// The page may change values.
+#define TKS_INSPECTOR_ALLOW_EDITING 1
+
+// The URL is not printed on standard error.
+#define TKS_INSPECTOR_QUIET 2
+
 // How many area types there are. Type 0 is plain ground.
 #define TKS_NAV_AREA_TYPES 32
 
@@ -1895,6 +1901,42 @@ typedef struct TksInputStatus {
   // Zero.
   uint32_t reserved;
 } TksInputStatus;
+
+// How an inspector runs.
+typedef struct TksInspectorDesc {
+  // The size of this struct.
+  uint32_t size;
+  // `TKS_INSPECTOR_` flags.
+  uint32_t flags;
+  // What the page calls the world.
+  struct TksText title;
+  // The TCP port on 127.0.0.1. The default is any that is free.
+  uint32_t port;
+  // How many seconds back the page can scrub. The default is 10, and a negative number keeps no history.
+  float history;
+  // The most memory that the history takes. The default is 256 MiB.
+  uint64_t history_bytes;
+  // The seconds after the last request at which the page counts as closed, which also ends a pause. The default is 5.
+  float idle_timeout;
+  // Zero.
+  uint32_t reserved;
+} TksInspectorDesc;
+
+// What a world's inspector is doing.
+typedef struct TksInspectorStatus {
+  // The size of this struct, set by the caller.
+  uint32_t size;
+  // 1 if the world has an inspector. Otherwise all else is zero too.
+  uint8_t is_running;
+  // 1 if a page was open at the end of the last frame.
+  uint8_t is_watched;
+  // 1 if a page has paused the world, so that frames run no ticks.
+  uint8_t is_paused;
+  // Zero.
+  uint8_t reserved;
+  // The page's address, with its token. It lasts until the inspector stops.
+  struct TksText url;
+} TksInspectorStatus;
 
 // A point or direction.
 typedef struct TksVec3 {
@@ -3463,6 +3505,20 @@ TksStatus tks_set_input(TksWorld world, TksComponent component, const void *valu
 
 // Fills `status`. A server knows every player's, and a client its own.
 TksStatus tks_input_status(TksWorld world, TksClient client, struct TksInputStatus *status);
+
+// Serves the inspector's page until the world is destroyed, and prints its URL. `desc` may be null. Not during a frame.
+TksStatus tks_inspector_start(TksWorld world,
+                              const struct TksInspectorDesc *desc);
+
+// Closes the inspector's port and ends its threads and its pause, if there is one. Not during a frame.
+TksStatus tks_inspector_stop(TksWorld world);
+
+// Answers the page now, for a host that seldom runs a frame. Each frame does so by itself. An edit from the page
+// may be a structural change.
+TksStatus tks_inspector_poll(TksWorld world);
+
+// Fills `status`.
+TksStatus tks_inspector_status(TksWorld world, struct TksInspectorStatus *status);
 
 // Finds where an agent can walk on triangles, each of which is three of `indices`. Ground faces up: (0, 0, 0),
 // (0, 0, 1), (1, 0, 0) does. It returns when the bake is done. `desc` may be null.

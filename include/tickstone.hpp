@@ -14,6 +14,7 @@
 #include "tickstone/assets.hpp"
 #include "tickstone/debug_lines.hpp"
 #include "tickstone/events.hpp"
+#include "tickstone/inspector.hpp"
 #include "tickstone/navigation.hpp"
 #include "tickstone/network.hpp"
 #include "tickstone/peers.hpp"

@@ -32,6 +32,8 @@ pub mod ecs;
 mod error;
 mod ffi;
 pub mod geometry;
+#[cfg(feature = "inspect")]
+pub mod inspect;
 #[cfg(feature = "nav")]
 pub mod nav;
 pub mod net;

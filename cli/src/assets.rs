@@ -70,6 +70,12 @@ fn read_types(mut files: Vec<PathBuf>, paths: &[PathBuf]) -> Result<AssetTypes> 
     Ok(types)
 }
 
+/// Loads a folder or a file with the types files in or beside it.
+pub(crate) fn load(path: PathBuf) -> Result<Assets> {
+    let paths = [path];
+    read_types(Vec::new(), &paths)?.load_paths(&paths).map_err(|problems| refusal(&problems, ""))
+}
+
 fn check(types: &AssetTypes, paths: &[PathBuf]) -> Result<String> {
     let problems = match types.load_paths(paths) {
         Ok(assets) => return listing(&assets),

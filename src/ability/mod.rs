@@ -21,6 +21,8 @@ mod cues;
 mod effects;
 mod events;
 mod index;
+#[cfg(feature = "inspect")]
+mod listing;
 mod magnitude;
 mod motion;
 mod names;

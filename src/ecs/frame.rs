@@ -3,7 +3,8 @@
 use std::collections::VecDeque;
 use std::panic::{self, AssertUnwindSafe};
 
-use super::module::Hook;
+use super::module::{Hook, Module};
+use super::profile::{Activity, Profile};
 use super::{TickTime, World};
 use crate::Result;
 use crate::error::ensure;
@@ -118,6 +119,8 @@ pub(crate) struct Frame {
     /// The frame that is starting runs every tick that is due, whatever the cap on catching up.
     pub(crate) is_uncapped: bool,
     pub(crate) dropped_ticks: u64,
+    /// Frames are timed while there is one.
+    pub(crate) profile: Option<Box<Profile>>,
     wanted_steps: u64,
     count: u64,
 }
@@ -225,12 +228,16 @@ impl World {
         loop {
             self.role.is_predicting = false;
             let step = match self.frame.position {
-                Position::Idle => return Ok(None),
+                Position::Idle => {
+                    self.begin_activity(None);
+                    return Ok(None);
+                }
                 Position::Modules(hook, done) if done < self.modules.len() => self.run_module(hook, done)?,
                 Position::Modules(hook, _) => {
                     self.frame.position = self.position_after(hook);
                     None
                 }
+                Position::Systems(..) if self.schedule.has_more_for_host() => Some(self.hand_out_systems()),
                 Position::Systems(pass, stage) if stage < self.schedule.stage_count(pass.phase) => {
                     self.frame.position = Position::Systems(pass, stage + 1);
                     self.run_stage(pass, stage)?
@@ -250,11 +257,25 @@ impl World {
         let backwards = matches!(hook, Hook::AfterPass(_) | Hook::FrameEnd);
         let index = if backwards { self.modules.len() - 1 - done } else { done };
         self.frame.position = Position::Modules(hook, done + 1);
-        let step = self.with_module_at(index, |module, world| module.run(world, hook)).transpose()?.flatten();
+        let run = |module: &mut dyn Module, world: &mut World| {
+            if let Some(profile) = &mut world.frame.profile {
+                profile.begin(Some(Activity::Module(module.part())));
+            }
+            module.run(world, hook)
+        };
+        let step = self.with_module_at(index, run).transpose()?.flatten();
         if step.is_some() {
             self.frame.position = Position::Modules(hook, done);
         }
         Ok(step)
+    }
+
+    /// Says what the frame's time goes to from now on, if it is timed.
+    #[inline]
+    pub(super) fn begin_activity(&mut self, activity: Option<Activity>) {
+        if let Some(profile) = &mut self.frame.profile {
+            profile.begin(activity);
+        }
     }
 
     fn position_after(&mut self, hook: Hook) -> Position {
@@ -265,6 +286,7 @@ impl World {
             }
             Hook::BeforePass(pass) => Position::Systems(pass, 0),
             Hook::AfterSystems(pass) => {
+                self.begin_activity(Some(Activity::Module("ecs")));
                 self.update_poses();
                 Position::Modules(Hook::AfterPass(pass), 0)
             }

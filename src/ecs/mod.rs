@@ -16,6 +16,7 @@ pub(crate) mod manifest;
 pub(crate) mod module;
 mod playback;
 pub(crate) mod prefab;
+mod profile;
 pub(crate) mod query;
 pub(crate) mod random;
 pub(crate) mod save;

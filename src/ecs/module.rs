@@ -36,6 +36,11 @@ pub(crate) trait Module: Any + Send {
     /// again, until it returns `None` or an error.
     fn run(&mut self, world: &mut World, hook: Hook) -> Result<Option<Step>>;
 
+    /// The part of the library that it belongs to, such as `physics`.
+    fn part(&self) -> &'static str {
+        std::any::type_name::<Self>().split("::").nth(1).unwrap_or_default()
+    }
+
     /// The name of its section in a save. A module without one is neither saved nor hashed.
     fn section(&self) -> Option<&'static str> {
         None
@@ -110,6 +115,19 @@ impl World {
     /// Adds a module of a type that the world does not have. Not during a frame.
     pub(crate) fn install<M: Module>(&mut self, module: M) {
         self.modules.0.push((TypeId::of::<M>(), Some(Box::new(module))));
+    }
+
+    /// Like `install`, before all the others.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn install_first<M: Module>(&mut self, module: M) {
+        self.install(module);
+        self.modules.0.rotate_right(1);
+    }
+
+    /// Takes a module out for good. Not during a frame.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn uninstall<M: Module>(&mut self) -> Option<Box<dyn Module>> {
+        self.modules.0.remove(self.modules.position::<M>()?).1
     }
 
     /// A module, unless it is not installed or is lent out.

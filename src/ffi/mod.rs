@@ -49,6 +49,9 @@ mod net_stats;
 mod replay;
 mod rpc;
 
+#[cfg(feature = "inspect")]
+mod inspect;
+
 #[cfg(feature = "nav")]
 mod nav_mesh;
 #[cfg(feature = "nav")]

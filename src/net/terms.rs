@@ -34,8 +34,17 @@ impl Terms {
         Ok(Self(terms))
     }
 
-    pub fn replicators(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().filter(|(group, _)| group == "replicator").map(|(_, name)| name.as_str())
+    /// The names and descriptions in one group.
+    pub fn group<'a>(&'a self, wanted: &str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        let entries = self.0.range((wanted.to_owned(), String::new())..);
+        entries.take_while(move |((group, _), _)| group == wanted).map(|((_, name), text)| (&**name, &**text))
+    }
+
+    /// Only what decides the words of a snapshot, if the inputs have the same names.
+    pub fn of_state(&self) -> Self {
+        let mut terms = self.clone();
+        terms.0.retain(|(group, _), _| !["RPC", "cue", "input"].contains(&group.as_str()));
+        terms
     }
 
     /// Fails with the first difference. `places` say where these terms and the others are, as "on the server".

@@ -19,3 +19,5 @@ pub use engine::{
     CompoundPart, HeightField, PhysicsEvent, PhysicsEventKind, PhysicsFilter, PhysicsHit, Push, PushKind,
     RayCast, ShapeCast,
 };
+#[cfg(all(feature = "inspect", feature = "physics"))]
+pub(crate) use engine::{Sketch, StoredShapes};

@@ -215,6 +215,20 @@ impl World {
 
     /// The number of active timers. It looks at every one.
     pub fn timer_count(&self) -> usize {
-        self.timers().count(&self.slots)
+        self.timers().all_active(&self.slots).count()
+    }
+
+    /// Each timer that dies with an entity: its interval, looping and data, its ticks left and its payload's type. It looks
+    /// at every one.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn timers_of(
+        &self,
+        owner: Entity,
+    ) -> impl Iterator<Item = (TimerDesc, u64, Option<ComponentId>)> {
+        self.timers().all_active(&self.slots).filter(move |timer| timer.owner == owner).map(|timer| {
+            let desc =
+                TimerDesc { looping: timer.state == State::Looping, ..TimerDesc::after(timer.interval) };
+            (desc.data(timer.data), timer.target.saturating_sub(self.time.tick), timer.component())
+        })
     }
 }

@@ -68,8 +68,12 @@ impl Timers {
             .filter(|timer| timer.generation == id.generation() && timer.is_active(entities))
     }
 
-    pub(super) fn count(&self, entities: &Slots) -> usize {
-        self.slabs.iter().flat_map(Slab::iter).filter(|(_, timer)| timer.is_active(entities)).count()
+    pub(super) fn all_active(&self, entities: &Slots) -> impl Iterator<Item = &Timer> {
+        self.slabs
+            .iter()
+            .flat_map(Slab::iter)
+            .map(|(_, timer)| timer)
+            .filter(|timer| timer.is_active(entities))
     }
 
     #[inline]

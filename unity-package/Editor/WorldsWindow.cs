@@ -119,6 +119,12 @@ namespace Tickstone.EditorTools
             }
 
             GUI.enabled = true;
+            if (GUILayout.Button("Inspect", EditorStyles.toolbarButton, GUILayout.Width(60)) && !chosen.IsDisposed)
+            {
+                var options = new InspectorOptions { Title = WorldReport.Title(chosen), AllowEditing = true };
+                Application.OpenURL((chosen.Inspector ?? chosen.StartInspector(options)).Url);
+            }
+
             filter = EditorGUILayout.TextField(filter, EditorStyles.toolbarSearchField);
             GUILayout.EndHorizontal();
         }

@@ -25,7 +25,7 @@ const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
   demo [NAME] [ARGS...]   Build and run examples/NAME (default: tracks)
-  test [PART...]          Run the checks, or only these parts: lint, rust, cpp, csharp, package
+  test [PART...]          Run the checks, or only these parts: lint, rust, page, cpp, csharp, package
   test --all              Also run the slow part, dist: build every package and use it
   dist [OPTIONS]          Write the packages for every platform into dist/ (see dist --help)
   bench NAME [ARGS...]    Run one benchmark and write target/bench/NAME.json

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use crate::process::CommandExt;
 
 /// Folders of build output, which no search enters.
-const OUTPUT_FOLDERS: [&str; 3] = ["bin", "obj", "target"];
+const OUTPUT_FOLDERS: [&str; 4] = ["bin", "node_modules", "obj", "target"];
 
 /// What Cargo adds to the default features for a server.
 pub(crate) const SERVER_FEATURES: &str = "--features=tickstone/postgres";

@@ -25,12 +25,15 @@ struct Army {
 impl Army {
     fn new(count: usize, effects: &[&str]) -> Self {
         let assets = AssetTypes::new().load_memory([("units.json", ASSETS)]).unwrap();
-        let (mut world, id) = (World::new(WorldOptions::default()).unwrap(), |name| assets.find(name, None).unwrap().id());
+        let (mut world, id) =
+            (World::new(WorldOptions::default()).unwrap(), |name| assets.find(name, None).unwrap().id());
         world.set_assets(assets.clone()).unwrap();
         let units: Vec<_> = (0..count).map(|_| world.spawn((Position::default(),)).unwrap()).collect();
         for &unit in &units {
             world.give_attributes(unit, id("unit")).unwrap();
-            effects.iter().for_each(|effect| world.apply_effect(unit, id(effect), Application::default()).unwrap());
+            effects
+                .iter()
+                .for_each(|effect| world.apply_effect(unit, id(effect), Application::default()).unwrap());
         }
         world.tick().unwrap();
         Self { world, units }
@@ -43,7 +46,10 @@ impl Army {
     fn check(&self, effects: usize, loss_per_tick: u64) {
         let health = 1e6 - (loss_per_tick * (self.world.time().tick - 1)) as f32;
         for &unit in &self.units {
-            assert_eq!((self.world.effects_on(unit).count(), self.world.attribute(unit, "Health").unwrap().current), (effects, health));
+            assert_eq!(
+                (self.world.effects_on(unit).count(), self.world.attribute(unit, "Health").unwrap().current),
+                (effects, health)
+            );
         }
     }
 }

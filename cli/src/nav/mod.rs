@@ -83,7 +83,7 @@ pub(crate) fn run(Arguments { action }: Arguments) -> Result<String> {
     }
 }
 
-fn read(file: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read(file: &Path) -> Result<Vec<u8>> {
     fs::read(file).with_context(|| format!("cannot read {}", file.display()))
 }
 
@@ -102,7 +102,7 @@ fn write(file: &Path, contents: &[u8], source: &Path) -> Result<()> {
     written.with_context(|| format!("cannot write {}", file.display()))
 }
 
-fn load(file: &Path) -> Result<NavMesh> {
+pub(crate) fn load(file: &Path) -> Result<NavMesh> {
     NavMesh::from_bytes(&read(file)?).with_context(|| file.display().to_string())
 }
 

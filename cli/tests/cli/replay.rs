@@ -25,3 +25,25 @@ fn info_describes_a_whole_replay_a_cut_one_and_what_is_none() {
     );
     assert!(tickstone(&folder, "replay info missing").unwrap_err().contains("cannot read missing"));
 }
+
+#[test]
+fn view_prints_its_url_waits_for_a_page_and_names_a_file_that_is_wrong() {
+    let folder = folder("replay-view");
+    let mut world = World::new(WorldOptions::default()).unwrap();
+    world.start_server(ServerOptions::offline()).unwrap();
+    world.start_recording_file(folder.join("match.replay")).unwrap();
+    (0..121).for_each(|_| world.tick().unwrap());
+    drop(world);
+    std::fs::write(folder.join("notes.json"), "hello").unwrap();
+
+    let printed = tickstone(&folder, "replay view match.replay --seconds 1").unwrap();
+    assert!(
+        printed.starts_with("Open http://127.0.0.1:") && printed.ends_with("Stopped at tick 1\n"),
+        "{printed}"
+    );
+    for arguments in ["", "match.replay --level", "match.replay --navmesh", "match.replay --assets"] {
+        let complaint =
+            tickstone(&folder, &format!("replay view {arguments} notes.json --seconds 0")).unwrap_err();
+        assert!(complaint.contains("notes.json"), "{complaint}");
+    }
+}

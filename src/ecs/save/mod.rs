@@ -22,6 +22,8 @@ pub(crate) use bytes::{Reader, Writer, expect, malformed};
 pub(crate) use description::write_description;
 pub(crate) use envelope::Envelope;
 pub(crate) use loader::{Loader, SavedComponent};
+#[cfg(feature = "inspect")]
+pub(crate) use number::Number;
 
 use super::module::Staged;
 use super::{Entity, TickTime, World};
@@ -79,8 +81,14 @@ impl World {
     /// Replaces the contents of `out` with a save that also holds the host's own bytes. See [`host_section`].
     pub fn save_into(&self, host_section: &[u8], out: &mut Vec<u8>) -> Result<()> {
         self.ensure_no_open_query("save")?;
-        SAVE.write(out, |out| self.write_body(host_section, out));
+        SAVE.write(out, |out| self.write_body(host_section, None, out));
         Ok(())
+    }
+
+    /// A save that lacks one module's section. No query may be open.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn save_without(&self, section: &str, out: &mut Vec<u8>) {
+        SAVE.write(out, |out| self.write_body(&[], Some(section), out));
     }
 
     /// Replaces the state of the world with a save's. After an error the world is as it was.
@@ -141,11 +149,12 @@ impl World {
         input.finish().map(|()| (plan, staged))
     }
 
-    fn write_modules(&self, out: &mut Vec<u8>) {
+    fn write_modules(&self, left_out: Option<&str>, out: &mut Vec<u8>) {
         // Fewer than 128 modules, so that their number is one byte.
         let count_at = out.len();
         out.push(0);
-        for (name, module) in self.modules.iter().filter_map(|module| Some((module.section()?, module))) {
+        let sections = self.modules.iter().filter_map(|module| Some((module.section()?, module)));
+        for (name, module) in sections.filter(|&(name, _)| Some(name) != left_out) {
             let (start, mut is_empty) = (out.len(), false);
             out.text(name);
             out.block(|out| {

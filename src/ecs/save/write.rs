@@ -12,7 +12,7 @@ pub(super) const ONE_PER_TABLE: u8 = 1;
 pub(super) const IN_A_SET: u8 = 2;
 
 impl World {
-    pub(super) fn write_body(&self, host_section: &[u8], out: &mut Vec<u8>) {
+    pub(super) fn write_body(&self, host_section: &[u8], left_out: Option<&str>, out: &mut Vec<u8>) {
         out.block(|out| out.extend_from_slice(host_section));
         out.number(self.time.tick);
         out.number(self.seed);
@@ -57,7 +57,7 @@ impl World {
             write_column(store, 0, store.members().len(), out);
         }
         out.indices(self.hierarchy.all_children().into_iter());
-        self.write_modules(out);
+        self.write_modules(left_out, out);
     }
 
     /// Sorted by name, so that the order of registration does not show in the bytes.

@@ -8,7 +8,7 @@ use crate::ecs::{ComponentId, Peers, Phase};
 pub struct SystemId(pub(crate) u32);
 
 impl SystemId {
-    pub(super) fn index(self) -> usize {
+    pub(in crate::ecs) fn index(self) -> usize {
         self.0.wrapping_sub(1) as usize
     }
 }

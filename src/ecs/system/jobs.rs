@@ -6,6 +6,7 @@
 use std::any::type_name;
 use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
@@ -35,6 +36,8 @@ impl BatchRun<'_> {
 struct Output {
     commands: Commands,
     failure: Option<Error>,
+    /// Zero unless frames are timed.
+    took: Duration,
 }
 
 /// The memory of past runs.
@@ -44,6 +47,14 @@ pub(in crate::ecs) struct Jobs {
     /// For each job, its run and which of that run's batches it takes.
     jobs: Vec<(usize, Range<usize>)>,
     outputs: Vec<Mutex<Output>>,
+}
+
+impl Jobs {
+    /// How long the threads together spent on one of the last runs.
+    pub(super) fn work_of(&self, run: usize) -> Duration {
+        let own = self.jobs.iter().zip(&self.outputs).filter(|(job, _)| job.0 == run);
+        own.map(|(_, output)| output.lock().took).sum()
+    }
 }
 
 /// What a system can reach while it runs beside others.
@@ -136,12 +147,14 @@ impl Shared<'_> {
     fn run(&self, job: usize) {
         let (index, ref batches) = self.jobs.jobs[job];
         let (run, world) = (&self.runs[index], self.world);
-        let Output { commands, failure } = &mut *self.jobs.outputs[job].lock();
+        let Output { commands, failure, took } = &mut *self.jobs.outputs[job].lock();
+        let start = world.frame.profile.is_some().then(Instant::now);
         let terms = world.query_terms(run.query).expect("the query is open");
         let mut context = SystemContext { commands, world, terms, reads: run.reads };
         // SAFETY: the query stays open until every job has finished.
         let all = unsafe { &*self.jobs.opened[index].batches };
         *failure = all[batches.clone()].iter().try_for_each(|batch| (run.run)(&mut context, batch)).err();
+        *took = start.map_or(Duration::ZERO, |start| start.elapsed());
     }
 }
 
@@ -155,7 +168,7 @@ impl World {
         }
         let mut outcome = outcome.unwrap_or_else(|payload| panic::resume_unwind(payload));
         for output in &mut jobs.outputs[..jobs.jobs.len()] {
-            let Output { commands, failure } = output.get_mut();
+            let Output { commands, failure, .. } = output.get_mut();
             outcome = outcome.and(failure.take().map_or(Ok(()), Err));
             if !commands.is_empty() {
                 outcome = outcome.and(self.play(commands).map(drop));

@@ -10,6 +10,7 @@ mod order;
 mod role;
 mod workers;
 
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 
 use smallvec::SmallVec;
@@ -23,6 +24,7 @@ pub(crate) use role::{Focus, Role};
 pub(super) use workers::Workers;
 
 use super::frame::Pass;
+use super::profile::Activity;
 use super::query::{Batch, QueryId, QueryOptions, Term, each_row};
 use super::{ComponentId, Filter, Phase, Query, QueryData, Step, StepKind, World};
 use crate::Result;
@@ -60,6 +62,10 @@ pub(super) struct Schedule {
     is_stale: bool,
     /// The systems of the stage that is running.
     due: Vec<SystemId>,
+    /// Those of them that the last step gave the host.
+    handed_out: Range<usize>,
+    /// Whether the stage is predicted, and a client runs it.
+    is_predicting: bool,
 }
 
 impl Schedule {
@@ -75,6 +81,10 @@ impl Schedule {
 
     pub(super) fn stage_count(&self, phase: Phase) -> usize {
         self.stages[phase as usize].len()
+    }
+
+    pub(super) fn has_more_for_host(&self) -> bool {
+        self.handed_out.end < self.due.len()
     }
 
     fn get_mut(&mut self, system: SystemId) -> Result<&mut System> {
@@ -191,11 +201,31 @@ impl World {
 
     /// During a [`StepKind::Systems`] step, the systems to run, in order. None of them conflicts with another.
     pub fn due_systems(&self) -> &[SystemId] {
-        &self.schedule.due
+        &self.schedule.due[self.schedule.handed_out.clone()]
+    }
+
+    /// Every system, in the order added.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn system_descs(&self) -> impl Iterator<Item = (SystemId, &SystemDesc)> {
+        (1..)
+            .map(SystemId)
+            .zip(&self.schedule.systems)
+            .filter_map(|(id, system)| Some((id, &system.as_ref()?.desc)))
+    }
+
+    /// A step with the rest of the stage or, while frames are timed, with its next system alone.
+    pub(super) fn hand_out_systems(&mut self) -> Step {
+        let Schedule { due, handed_out, is_predicting, .. } = &mut self.schedule;
+        let first = handed_out.end;
+        *handed_out = first..if self.frame.profile.is_some() { first + 1 } else { due.len() };
+        self.role.is_predicting = *is_predicting;
+        let activity = Activity::System(due[first]);
+        self.begin_activity(Some(activity));
+        Step::new(StepKind::Systems, self.due_systems())
     }
 
     pub(super) fn run_stage(&mut self, pass: Pass, stage: usize) -> Result<Option<Step>> {
-        let Schedule { systems, stages, due, .. } = &mut self.schedule;
+        let Schedule { systems, stages, due, handed_out, .. } = &mut self.schedule;
         let (role, is_rerun) = (&self.role, self.time.is_rerun());
         let runs = |id: &&SystemId| {
             systems[id.index()]
@@ -204,11 +234,16 @@ impl World {
         };
         due.clear();
         due.extend(stages[pass.phase as usize][stage].iter().filter(runs));
+        *handed_out = 0..due.len();
         let Some(&first) = due.first() else { return Ok(None) };
+        self.begin_activity(Some(Activity::System(first)));
         let system = self.schedule.get_mut(first)?;
         self.role.is_predicting = system.desc.predicted && self.role.focus.is_some();
         match &mut system.body {
-            Body::Host => Ok(Some(Step::new(StepKind::Systems, &self.schedule.due))),
+            Body::Host => {
+                (self.schedule.handed_out, self.schedule.is_predicting) = (0..0, self.role.is_predicting);
+                Ok(Some(self.hand_out_systems()))
+            }
             Body::World(run) => {
                 let run = run.take().expect("a system does not run inside itself");
                 self.run_alone(first, run).map(|()| None)
@@ -236,6 +271,10 @@ impl World {
         let mut runs: SmallVec<[BatchRun<'_>; INLINE_RUNS]> =
             schedule.due.iter().filter_map(|id| schedule.systems[id.index()].as_ref()?.batch_run()).collect();
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| self.run_batches(&mut runs)));
+        if let Some(profile) = &mut self.frame.profile {
+            let work = |(run, &id)| (id, self.jobs.work_of(run));
+            profile.share(schedule.due.iter().enumerate().map(work));
+        }
         let versions: SmallVec<[u64; INLINE_RUNS]> =
             runs.into_iter().map(|run| run.options.changed_since).collect();
         for (id, version) in schedule.due.iter().zip(versions) {

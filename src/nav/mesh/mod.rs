@@ -161,6 +161,18 @@ impl NavMesh {
         self.graph.whole_polygons_from(0).map(|index| NavPolygon { mesh: self, index })
     }
 
+    /// A number that differs when its polygons or links do.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn version(&self) -> u64 {
+        self.stamp
+    }
+
+    /// Whether the two differ only in their obstacles and links.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn is_same_bake(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.baked, &other.baked)
+    }
+
     /// The mesh without obstacles and links.
     pub(super) fn unchanged(&self) -> Self {
         Self { baked: self.baked.clone(), graph: self.baked.graph.clone(), stamp: self.baked.stamp }

@@ -71,6 +71,12 @@ impl World {
         })
     }
 
+    /// How far a viewer sees by default. It is zero where nothing is hidden by distance.
+    #[cfg(feature = "inspect")]
+    pub(crate) fn view_distance(&self) -> f32 {
+        self.server().map_or(0.0, |server| server.options.view_distance)
+    }
+
     /// Sets the most bytes of state that one client is sent in a second. Zero leaves it to the link.
     pub fn set_budget(&mut self, client: ClientId, bytes_per_second: u32) -> Result<()> {
         self.with_server("set a budget", |server, _, world| {

@@ -6,11 +6,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use crate::Result;
-use crate::ecs::World;
+use crate::ecs::{World, WorldOptions};
 use crate::error::{ensure, error};
 use crate::net::ReplayInfo;
 use crate::net::client::{Client, Source};
-use crate::net::replay::{Player, Recorder};
+use crate::net::replay::{Player, Recorder, stand_in};
 use crate::net::session::Side;
 
 impl World {
@@ -55,8 +55,25 @@ impl World {
     /// Makes the world a client that plays a replay, from its start. It needs the server's replicators, RPCs,
     /// inputs and tick rate.
     pub fn start_replay(&mut self, file: Vec<u8>) -> Result<()> {
+        self.play_replay(Player::new(file)?)
+    }
+
+    /// A new world that plays any replay, for a tool that does not have the game's types.
+    ///
+    /// It has a component for each one that was replicated, with the same name and the fields that were sent. It gets no RPCs.
+    pub fn from_replay(file: Vec<u8>) -> Result<Self> {
+        let mut player = Player::new(file)?;
+        player.is_stand_in = true;
+        let mut world =
+            Self::new(WorldOptions { tick_rate: player.info().tick_rate, ..WorldOptions::default() })?;
+        stand_in::register(&mut world, player.terms()).map_err(|cause| cause.within("the replay's types"))?;
+        world.play_replay(player).map(|()| world)
+    }
+
+    fn play_replay(&mut self, player: Player) -> Result<()> {
         let prepared = self.prepare("start a replay")?;
-        let source = Source::Replay(Box::new(Player::new(file, &prepared.1)?));
+        player.check(&prepared.1)?;
+        let source = Source::Replay(Box::new(player));
         let common = self.common(prepared, 0);
         let client = Client::new(self, &common, source, Duration::ZERO)?;
         self.begin_session(common, Side::Client(Box::new(client)));
@@ -67,6 +84,12 @@ impl World {
     pub fn replay_info(&self) -> Option<&ReplayInfo> {
         let Source::Replay(player) = &self.client()?.source else { return None };
         Some(player.info())
+    }
+
+    /// How fast the replay plays, if one does.
+    pub fn replay_speed(&self) -> Option<f32> {
+        let Source::Replay(player) = &self.client()?.source else { return None };
+        Some(player.speed)
     }
 
     /// Has the next frame jump to a tick, or to the nearest one in the replay. The RPCs on the way are skipped.

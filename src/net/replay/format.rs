@@ -164,7 +164,7 @@ impl Contents {
             last_tick: last.tick,
             snapshots: records.iter().filter(|record| record.kind != kind::MESSAGE).count() as u64,
             calls: records.iter().filter(is_call).count() as u64,
-            replicators: terms.replicators().map(str::to_owned).collect(),
+            replicators: terms.group("replicator").map(|(name, _)| name.to_owned()).collect(),
             is_complete,
         };
         Ok(Self { info, welcome, terms, records })

@@ -21,14 +21,15 @@ pub(in crate::net) struct Player {
     /// The snapshot that the tracks have, and room for the next.
     snapshots: [Snapshot; 2],
     pub position: Moment,
-    speed: f32,
+    pub speed: f32,
     sought: Option<u64>,
+    /// Whether the world has only stand-ins for the game's types, and so is given no RPC.
+    pub is_stand_in: bool,
 }
 
 impl Player {
-    pub fn new(file: Vec<u8>, terms: &Terms) -> Result<Self> {
+    pub fn new(file: Vec<u8>) -> Result<Self> {
         let contents = Contents::read(&file)?;
-        contents.terms.check(terms, ["in the replay", "in this world"])?;
         let first = contents.info.first_tick;
         Ok(Self {
             file,
@@ -38,11 +39,26 @@ impl Player {
             position: Moment::new(first, 0.0),
             speed: 1.0,
             sought: Some(first),
+            is_stand_in: false,
         })
     }
 
     pub fn info(&self) -> &ReplayInfo {
         &self.contents.info
+    }
+
+    pub fn terms(&self) -> &Terms {
+        &self.contents.terms
+    }
+
+    /// Fails unless a world with these terms can play it.
+    pub fn check(&self, terms: &Terms) -> Result<()> {
+        let places = ["in the replay", "in this world"];
+        if self.is_stand_in {
+            self.terms().of_state().check(&terms.of_state(), places)
+        } else {
+            self.terms().check(terms, places)
+        }
     }
 
     pub fn welcome(&self) -> Welcome {
@@ -95,7 +111,7 @@ impl Player {
             let bytes = &self.file[record.bytes.clone()];
             match record.kind {
                 kind::MESSAGE if bytes[0] == exchange::kind::LEVELS => levels = Some(bytes),
-                kind::MESSAGE if sought.is_some_and(|tick| record.tick < tick) => {}
+                kind::MESSAGE if self.is_stand_in || sought.is_some_and(|tick| record.tick < tick) => {}
                 kind::MESSAGE => take(bytes)?,
                 kind => {
                     let [last, next] = &mut self.snapshots;

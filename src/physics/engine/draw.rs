@@ -1,6 +1,6 @@
 //! Debug lines for colliders and contacts.
 
-use rapier3d::math::Vector;
+use rapier3d::math::{Pose, Vector};
 use rapier3d::parry::bounding_volume::Aabb;
 use rapier3d::parry::shape::TypedShape;
 
@@ -21,11 +21,11 @@ const ASLEEP: u32 = 0x2F6F_4FFF;
 const TRIGGER: u32 = 0xFFD2_4AFF;
 const CONTACT: u32 = 0xFF4A_4AFF;
 
-fn outline(piece: &Piece) -> (Vec<Vector>, Vec<[u32; 2]>) {
+fn outline(piece: &Piece, sides: u32) -> (Vec<Vector>, Vec<[u32; 2]>) {
     match piece.shape().as_typed_shape() {
         TypedShape::Cuboid(cuboid) => cuboid.to_outline(),
-        TypedShape::Ball(ball) => ball.to_outline(16),
-        TypedShape::Capsule(capsule) => capsule.to_outline(16),
+        TypedShape::Ball(ball) => ball.to_outline(sides),
+        TypedShape::Capsule(capsule) => capsule.to_outline(sides),
         TypedShape::ConvexPolyhedron(hull) => {
             (hull.points().to_vec(), hull.edges().iter().map(|edge| edge.vertices).collect())
         }
@@ -34,8 +34,17 @@ fn outline(piece: &Piece) -> (Vec<Vector>, Vec<[u32; 2]>) {
     }
 }
 
+/// `sides` is how many a circle has.
+pub(super) fn add_outline(lines: &mut DebugLines, (piece, pose): (&Piece, Pose), sides: u32, color: u32) {
+    if lines.as_slice().len() < DebugLines::MAX {
+        let (points, edges) = outline(piece, sides);
+        let ends = edges.iter().map(|edge| edge.map(|end| vec3(pose * points[end as usize])));
+        ends.for_each(|[from, to]| lines.add(from, to, color));
+    }
+}
+
 impl Physics {
-    fn color_of(&self, world: &World, entry: &Entry) -> u32 {
+    pub(super) fn color_of(&self, world: &World, entry: &Entry) -> u32 {
         match entry.owner {
             _ if entry.collider.is_trigger.into() => TRIGGER,
             owner if owner.is_null() => STATIC,
@@ -57,11 +66,7 @@ impl World {
             for entry in physics.scene.within(&region) {
                 let color = physics.color_of(world, entry);
                 each_piece(&entry.shape, &entry.pose, Some(&region), |piece, pose| {
-                    if lines.as_slice().len() < DebugLines::MAX {
-                        let (points, edges) = outline(&piece);
-                        let ends = edges.iter().map(|edge| edge.map(|end| vec3(pose * points[end as usize])));
-                        ends.for_each(|[from, to]| lines.add(from, to, color));
-                    }
+                    add_outline(lines, (&piece, pose), 16, color)
                 });
             }
             Ok(())

@@ -58,7 +58,7 @@ fn static_colliders(world: &World, shapes: &Shapes) -> Result<Vec<(Entity, Check
 }
 
 /// The surface of a piece, facing outwards.
-fn surface(piece: &Piece) -> (Vec<Vector>, Vec<[u32; 3]>) {
+pub(super) fn surface(piece: &Piece) -> (Vec<Vector>, Vec<[u32; 3]>) {
     match piece.shape().as_typed_shape() {
         TypedShape::Cuboid(cuboid) => cuboid.to_trimesh(),
         TypedShape::Ball(ball) => ball.to_trimesh(16, 8),

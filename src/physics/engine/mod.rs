@@ -23,12 +23,16 @@ mod save;
 mod scene;
 mod shapes;
 mod simulation;
+#[cfg(feature = "inspect")]
+mod sketch;
 mod stored;
 mod watcher;
 
 pub use self::pushes::{Push, PushKind};
 pub use self::queries::{PhysicsFilter, PhysicsHit, RayCast, ShapeCast};
 pub use self::simulation::{PhysicsEvent, PhysicsEventKind};
+#[cfg(feature = "inspect")]
+pub(crate) use self::sketch::{Sketch, StoredShapes};
 pub use self::stored::{CompoundPart, HeightField};
 
 use self::character::Characters;

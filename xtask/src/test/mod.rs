@@ -8,6 +8,7 @@ mod csharp;
 mod dist;
 mod emulation;
 mod package;
+mod page;
 mod report;
 mod rust;
 mod unity;
@@ -26,6 +27,7 @@ type Part = fn(&Tools, &mut Report);
 const PARTS: &[(&str, Part)] = &[
     ("lint", lint),
     ("rust", rust::test),
+    ("page", page::test),
     ("cpp", cpp::test),
     ("csharp", csharp::test),
     ("package", package::test),
@@ -57,6 +59,7 @@ pub(crate) fn run(tools: &Tools, chosen: &[OsString]) -> Result<ExitCode> {
 
 fn lint(tools: &Tools, report: &mut Report) {
     rust::lint(report);
+    page::lint(tools, report);
     cpp::lint(tools, report);
     csharp::lint(tools, report);
     package::lint(tools, report);

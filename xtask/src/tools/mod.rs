@@ -2,8 +2,9 @@
 //!
 //! A suitable tool on PATH always wins. Otherwise `packages` asks the package managers at hand, and `cache`
 //! keeps what they deliver. A tool is looked for once, when a command first needs it, so the demo never
-//! installs what only the tests use. Nothing here writes into the repository.
+//! installs what only the tests use. Only npm writes into the repository, in a folder that Git ignores.
 
+mod browser;
 mod cache;
 mod cpp;
 mod cross;
@@ -15,11 +16,12 @@ mod postgres;
 mod rust;
 
 use std::cell::OnceCell;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{error, fmt};
 
 use anyhow::Result;
 
+pub(crate) use self::browser::Node;
 use self::cache::Cache;
 pub(crate) use self::cpp::Cmake;
 pub(crate) use self::cross::{Llvm, Zig, android_linker};
@@ -119,6 +121,15 @@ impl Tools {
         Cmake::find(&self.cache)
     }
 
+    /// Node.js, with the packages that a folder's lock file names.
+    pub(crate) fn node(&self, folder: &Path) -> Result<Node> {
+        Node::find(&self.cache, folder)
+    }
+
+    pub(crate) fn chromium(&self) -> Result<PathBuf> {
+        Ok(browser::chromium(&self.cache)?)
+    }
+
     pub(crate) fn cppcheck(&self) -> Result<PathBuf> {
         Ok(cpp::cppcheck(&self.cache)?)
     }
@@ -173,7 +184,7 @@ fn remembered<T>(cell: &OnceCell<Found<T>>, find: impl FnOnce() -> Found<T>) -> 
 /// The first dotted number in a program's output, as its major and minor parts.
 fn version_in(text: &str) -> Option<(u32, u32)> {
     text.split_whitespace().find_map(|word| {
-        let mut parts = word.split('.');
+        let mut parts = word.trim_start_matches('v').split('.');
         Some((parts.next()?.parse().ok()?, parts.next()?.parse().ok()?))
     })
 }
@@ -187,6 +198,7 @@ mod tests {
         assert_eq!(version_in("Mono JIT compiler version 6.8.0.105 (Debian 6.8.0.105+dfsg)"), Some((6, 8)));
         assert_eq!(version_in("cmake version 3.25.1\n"), Some((3, 25)));
         assert_eq!(version_in("10.0.401 [/usr/lib/dotnet/sdk]"), Some((10, 0)));
+        assert_eq!(version_in("v20.20.2\n"), Some((20, 20)));
         assert_eq!(version_in("No SDKs were found."), None);
     }
 }

@@ -25,7 +25,7 @@ pub(super) enum Source {
 const CONDA_FOLDERS: [&str; 4] = ["lib/dotnet", "dotnet", "bin", "Library/bin"];
 
 /// Where Windows installers put programs. This process does not see what they add to PATH.
-const PROGRAM_FILES_FOLDERS: [&str; 4] = ["dotnet", r"Mono\bin", r"CMake\bin", "Cppcheck"];
+const PROGRAM_FILES_FOLDERS: [&str; 5] = ["dotnet", r"Mono\bin", r"CMake\bin", "Cppcheck", "nodejs"];
 
 impl Source {
     /// The environment that an earlier run installed from this source.

@@ -166,6 +166,7 @@ namespace UnityEngine
         public static extern RuntimePlatform platform { get; }
         public static extern event Action quitting;
         public static extern bool CanStreamedLevelBeLoaded(string levelName);
+        public static extern void OpenURL(string url);
     }
 
     public class Time

@@ -621,6 +621,14 @@ namespace Tickstone.Interop
         /// </summary>
         internal const uint TKS_VISIBILITY_HIDDEN = 2;
         /// <summary>
+        ///  The page may change values.
+        /// </summary>
+        internal const uint TKS_INSPECTOR_ALLOW_EDITING = 1;
+        /// <summary>
+        ///  The URL is not printed on standard error.
+        /// </summary>
+        internal const uint TKS_INSPECTOR_QUIET = 2;
+        /// <summary>
         ///  Grows whenever the ABI gains something. A library serves programs built for its own number or a lower one.
         /// </summary>
         internal const uint TKS_ABI_VERSION = 1;
@@ -2024,6 +2032,31 @@ namespace Tickstone.Interop
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_server_remove_level", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_server_remove_level(ulong world, byte* name, nuint length);
+
+        /// <summary>
+        ///  Serves the inspector's page until the world is destroyed, and prints its URL. `desc` may be null. Not during a frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_inspector_start", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_inspector_start(ulong world, TksInspectorDesc* desc);
+
+        /// <summary>
+        ///  Closes the inspector's port and ends its threads and its pause, if there is one. Not during a frame.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_inspector_stop", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_inspector_stop(ulong world);
+
+        /// <summary>
+        ///  Answers the page now, for a host that seldom runs a frame. Each frame does so by itself. An edit from the page
+        ///  may be a structural change.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_inspector_poll", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_inspector_poll(ulong world);
+
+        /// <summary>
+        ///  Fills `status`.
+        /// </summary>
+        [DllImport(__DllName, EntryPoint = "tks_inspector_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_inspector_status(ulong world, TksInspectorStatus* status);
 
         /// <summary>
         ///  The `TKS_ABI_VERSION` of the library that is loaded. Check at start that it is not below the header's.
@@ -3740,6 +3773,78 @@ namespace Tickstone.Interop
         ///  As `0xRRGGBBAA`.
         /// </summary>
         public uint color;
+    }
+
+    /// <summary>
+    ///  How an inspector runs.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksInspectorDesc
+    {
+        /// <summary>
+        ///  The size of this struct.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  `TKS_INSPECTOR_` flags.
+        /// </summary>
+        public uint flags;
+        /// <summary>
+        ///  What the page calls the world.
+        /// </summary>
+        public TksText title;
+        /// <summary>
+        ///  The TCP port on 127.0.0.1. The default is any that is free.
+        /// </summary>
+        public uint port;
+        /// <summary>
+        ///  How many seconds back the page can scrub. The default is 10, and a negative number keeps no history.
+        /// </summary>
+        public float history;
+        /// <summary>
+        ///  The most memory that the history takes. The default is 256 MiB.
+        /// </summary>
+        public ulong history_bytes;
+        /// <summary>
+        ///  The seconds after the last request at which the page counts as closed, which also ends a pause. The default is 5.
+        /// </summary>
+        public float idle_timeout;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public uint reserved;
+    }
+
+    /// <summary>
+    ///  What a world's inspector is doing.
+    /// </summary>
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe partial struct TksInspectorStatus
+    {
+        /// <summary>
+        ///  The size of this struct, set by the caller.
+        /// </summary>
+        public uint size;
+        /// <summary>
+        ///  1 if the world has an inspector. Otherwise all else is zero too.
+        /// </summary>
+        public byte is_running;
+        /// <summary>
+        ///  1 if a page was open at the end of the last frame.
+        /// </summary>
+        public byte is_watched;
+        /// <summary>
+        ///  1 if a page has paused the world, so that frames run no ticks.
+        /// </summary>
+        public byte is_paused;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public byte reserved;
+        /// <summary>
+        ///  The page's address, with its token. It lasts until the inspector stops.
+        /// </summary>
+        public TksText url;
     }
 
     /// <summary>
