@@ -82,7 +82,7 @@ fn check(types: &AssetTypes, paths: &[PathBuf]) -> Result<String> {
         Err(problems) => problems,
     };
     match paths {
-        [file] if file.is_file() && problems.as_slice().iter().all(AssetProblem::is_dangling_reference) => {
+        [file] if file.is_file() && problems.as_slice().iter().all(may_need_other_files) => {
             let folder = folder_of(file);
             let with_folder = types.load_paths(&[folder, &folder.join(file.file_name().unwrap_or_default())]);
             let advice = "\nIf other files hold these assets, check the folder that has them all.";
@@ -98,6 +98,10 @@ fn check(types: &AssetTypes, paths: &[PathBuf]) -> Result<String> {
         }
         _ => Err(refusal(&problems, "")),
     }
+}
+
+fn may_need_other_files(problem: &AssetProblem) -> bool {
+    problem.is_dangling_reference() || problem.to_string().contains("no AttributeSet has the attribute")
 }
 
 /// Each problem starts a line, so that editors can link to it.

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use tickstone::ecs::{World, WorldOptions};
-use tickstone::geometry::Triangles;
 use tickstone::physics::{CollisionShape, PhysicsCollider};
-use tickstone::schema::Vec3;
+
+use crate::model::Import;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -16,35 +16,26 @@ pub(crate) struct Arguments {
     /// The file to write [default: the mesh's name, ending in .level]
     #[arg(short, long)]
     output: Option<PathBuf>,
-    /// Multiply every coordinate by this
-    #[arg(long, default_value_t = 1.0, allow_negative_numbers = true)]
-    scale: f32,
-    /// Mirror x, as Unity does when it imports an OBJ
-    #[arg(long)]
-    mirror_x: bool,
+    #[command(flatten)]
+    import: Import,
     /// The collider's layer, from 0 to 31
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(..32))]
     layer: u32,
-    /// Zero is ice
+    /// A contact has the mean of both colliders' frictions
     #[arg(long, default_value_t = 0.5, allow_negative_numbers = true)]
     friction: f32,
 }
 
 impl Arguments {
-    fn add_mesh(&self, world: &mut World, file: &[u8]) -> tickstone::Result<(CollisionShape, usize)> {
-        let read = Triangles::from_obj(file)?;
-        let mirror = if self.mirror_x { -1.0 } else { 1.0 };
-        let vertices =
-            read.vertices().iter().map(|vertex| Vec3 { x: vertex.x * mirror, ..*vertex } * self.scale);
-        let indices =
-            read.indices().iter().map(|&[a, b, c]| if self.mirror_x { [a, c, b] } else { [a, b, c] });
-        Ok((world.add_mesh(&Triangles::new(vertices.collect(), indices.collect())?)?, read.indices().len()))
+    fn add_mesh(&self, world: &mut World, file: &[u8]) -> Result<(CollisionShape, usize)> {
+        let triangles = self.import.triangles(file)?;
+        Ok((world.add_mesh(&triangles)?, triangles.indices().len()))
     }
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result<String> {
-    let Arguments { ref mesh, scale, layer, friction, .. } = arguments;
-    ensure!(scale > 0.0 && scale.is_finite(), "--scale is {scale}, but must be a number above zero");
+    let Arguments { ref mesh, layer, friction, .. } = arguments;
+
     ensure!(friction >= 0.0, "--friction is {friction}, but must be a number that is not negative");
     let output = arguments.output.clone().unwrap_or_else(|| mesh.with_extension("level"));
     let file = std::fs::read(mesh).with_context(|| format!("cannot read {}", mesh.display()))?;

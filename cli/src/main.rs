@@ -2,6 +2,7 @@
 
 mod assets;
 mod level;
+mod model;
 mod nav;
 mod replay;
 mod text;

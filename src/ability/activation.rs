@@ -150,6 +150,7 @@ fn test(
     require(RefusalKind::RUNNING, !bool::from(slot.is_running))?;
     forbid(RefusalKind::MISSING_TAG, first_where(world, rules, caster, &ability.requires, false))?;
     forbid(RefusalKind::BLOCKED, first_where(world, rules, caster, &ability.blocked_by, true))?;
+    forbid(RefusalKind::BLOCKED, first_where(world, rules, caster, &ability.cancelled_by, true))?;
     let mut blocked =
         running(world, rules, caster).flat_map(|(_, other)| &other.blocks).map(|tag| tag.name.key);
     forbid(RefusalKind::BLOCKED, blocked.find(|&tag| any_is(&ability.tags, tag)))?;

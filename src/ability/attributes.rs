@@ -117,7 +117,7 @@ impl Combat<'_> {
                 }
             });
             // Not `clamp`: limits may cross, and zeros of either sign must come out the same on every platform.
-            let limited = |value: f32| {
+            let limited = |value: f32, min: f32| {
                 if value < min {
                     min
                 } else if value > max {
@@ -127,11 +127,15 @@ impl Combat<'_> {
                 }
             };
             let slot = &mut values[index];
-            slot.base = limited(slot.base);
             let own = lasting.iter().filter(|modifier| modifier.key == rule.key);
-            let current = limited(finite(
-                own.fold(slot.base.into(), |value, modifier| modifier.op.apply(value, modifier.amount)),
-            ));
+            // What a lasting effect adds can be spent, or it would pay for everything and absorb every blow.
+            let sums =
+                own.clone().filter(|modifier| matches!(modifier.op, Operation::Add | Operation::Subtract));
+            let bonus = sums.fold(0.0, |sum, modifier| modifier.op.apply(sum, modifier.amount));
+            slot.base = limited(slot.base, if bonus > 0.0 { finite(f64::from(min) - bonus) } else { min });
+            let modified =
+                own.fold(slot.base.into(), |value, modifier| modifier.op.apply(value, modifier.amount));
+            let current = limited(finite(modified), min);
             let old = std::mem::replace(&mut slot.current, current);
             if old != current && !is_new {
                 let event =

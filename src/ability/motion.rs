@@ -43,6 +43,16 @@ impl<'a> Timeline<'a> {
         (start, end.clamp(start + 1, self.length()))
     }
 
+    /// How far the motion's Move clips carry the caster between two times, with z along the aim.
+    #[cfg(feature = "physics")]
+    fn travel(self, from: u64, to: u64) -> Vec3 {
+        self.motion.clips.iter().fold(Vec3::ZERO, |sum, clip| {
+            let ClipKind::Move { by } = clip.kind else { return sum };
+            let (start, end) = self.span(clip);
+            sum + by * ((to.clamp(start, end) - from.clamp(start, end)) as f32 / (end - start) as f32)
+        })
+    }
+
     /// The clips that have started and not ended once the motion has come so far.
     pub(super) fn open_at(self, time: u64) -> impl Iterator<Item = &'a Clip> {
         self.motion
@@ -62,7 +72,6 @@ pub(super) fn unit(vector: Vec3) -> Option<Vec3> {
 /// Where a caster is, and where it aims.
 pub(super) struct Stance {
     pub(super) position: Vec3,
-    #[cfg_attr(not(feature = "physics"), allow(dead_code))]
     pub(super) aim: Vec3,
     /// Turns +z to the level part of the aim.
     pub(super) heading: Quat,
@@ -115,10 +124,26 @@ impl Combat<'_> {
         while left > 0 && !has_ended {
             let from = u64::from(slot.time).min(length);
             let to = (from + left).min(length);
+            #[cfg(feature = "physics")]
+            let origin = self.world.read::<Vec3>(caster, ComponentId::POSITION).unwrap_or_default();
             for clip in &timeline.motion.clips {
                 let (start, end) = timeline.span(clip);
                 if start < to && from < end {
                     let share = |time: u64| (time.clamp(start, end) - start) as f32 / (end - start) as f32;
+                    // A move at a target keeps its direction once it has passed that.
+                    if matches!(clip.kind, ClipKind::Move { .. })
+                        && !slot.target.is_null()
+                        && unit(slot.aim).is_none()
+                    {
+                        slot.aim = Stance::of(self.world, caster, &slot).aim;
+                    }
+                    #[cfg(feature = "physics")]
+                    if matches!(clip.kind, ClipKind::HitWindow { .. }) {
+                        let heading = Stance::of(self.world, caster, &slot).heading;
+                        let path = [from, to]
+                            .map(|time| origin + heading * timeline.travel(from, time.clamp(start, end)));
+                        outcome = outcome.and(self.strike(caster, &slot, clip, from <= start, heading, path));
+                    }
                     outcome = outcome.and(self.play_clip(
                         caster,
                         &slot,
@@ -176,15 +201,11 @@ impl Combat<'_> {
             ClipKind::Fire { .. } if is_starting => {
                 return self.fire_volley(clip, &Stance::of(self.world, caster, slot), &context);
             }
-            #[cfg(feature = "physics")]
-            ClipKind::HitWindow { .. } => {
-                return self.strike(slot, clip, is_starting, &Stance::of(self.world, caster, slot), &context);
-            }
+
             ClipKind::Host => {
-                let told = |kind| AbilityEvent {
-                    point: slot.aim,
-                    ..AbilityEvent::new(kind, caster, slot.target, clip.id)
-                };
+                let point = Stance::of(self.world, caster, slot).aim;
+                let told =
+                    |kind| AbilityEvent { point, ..AbilityEvent::new(kind, caster, slot.target, clip.id) };
                 if is_starting {
                     self.state.queue.tell(told(Kind::CLIP_STARTED));
                 }
@@ -223,7 +244,7 @@ impl Combat<'_> {
                     .clean_up(Request { count: 1, ..Request::new(Request::REMOVE, effect.id(), &context) });
             }
             ClipKind::Host => self.state.queue.tell(AbilityEvent {
-                point: slot.aim,
+                point: Stance::of(self.world, caster, slot).aim,
                 ..AbilityEvent::new(kind, caster, slot.target, clip.id)
             }),
             _ => {}

@@ -19,6 +19,8 @@ use crate::schema::{AssetId, Quat, Vec3};
 
 /// The most things that a projectile meets in one tick.
 const MAX_MEETINGS: usize = 32;
+/// The most places at which a moving hit window is tested in one tick.
+const MAX_WINDOW_STEPS: f32 = 64.0;
 /// After a bounce it starts this far from the wall, so that rounding cannot put it inside.
 const CLEARANCE: f32 = 0.01;
 
@@ -40,15 +42,14 @@ fn admits(rule: Option<&TargetRule>, world: &World, rules: &Rules, target: Entit
 }
 
 /// A component by its full name, or else by the last part of that.
-fn component_named(world: &World, name: &str) -> Result<ComponentId> {
+fn component_named(world: &World, projectile: AssetId, name: &str) -> Result<ComponentId> {
     let mut namesakes =
         world.stores.iter().filter(|(_, store)| store.desc.name.rsplit(['.', '+']).next() == Some(name));
     let only = || namesakes.next().filter(|_| namesakes.next().is_none()).map(|(component, _)| component);
     world.find_component(name).or_else(only).ok_or_else(|| {
-        error!(
-            NotFound,
-            "a projectile wants the component '{name}', which is not the name of exactly one in this world"
-        )
+        let asset = world.assets().object(projectile).map_or("", |asset| asset.name());
+        let hint = crate::asset::nearest(name, world.stores.iter().filter_map(|(_, store)| store.desc.name.rsplit(['.', '+']).next()));
+        error!(NotFound, "the projectile '{asset}' wants the component '{name}', which is not the name of exactly one in this world{hint}")
     })
 }
 
@@ -77,38 +78,47 @@ impl Combat<'_> {
         Ok(found)
     }
 
-    /// A client leaves hit windows to the server.
+    /// Plays a hit window along the path on which the motion moves the caster. A client leaves that to the server.
     pub(super) fn strike(
         &mut self,
+        caster: Entity,
         slot: &AbilitySlot,
         clip: &Clip,
         is_starting: bool,
-        stance: &Stance,
-        context: &Context,
+        heading: Quat,
+        [from, to]: [Vec3; 2],
     ) -> Result<()> {
         let (ClipKind::HitWindow { effects, offset, radius, size, layers, targets }, None) =
             (&clip.kind, &self.world.role.focus)
         else {
             return Ok(());
         };
-        let (caster, is_own) =
-            (context.source, |memo: &Memo| (memo.of, memo.ability) == (clip.id, slot.ability));
+        let (context, is_own) =
+            (slot.context(caster), |memo: &Memo| (memo.of, memo.ability) == (clip.id, slot.ability));
         if is_starting && memos(self.world, caster).iter().any(is_own) {
             let others: Vec<_> =
                 memos(self.world, caster).iter().copied().filter(|memo| !is_own(memo)).collect();
             self.world.add_buffer(caster, &others)?;
         }
-        let centre = stance.position + stance.heading * *offset;
-        if check_vector("", centre).is_err() {
-            return Ok(());
-        }
-        let mut cast =
-            ShapeCast::at(size.map_or(CollisionShape::sphere(*radius), CollisionShape::cuboid), centre);
-        cast.rotation = stance.heading;
-        for target in self.targets_in(cast, layers, targets.as_ref(), caster)? {
-            if !memos(self.world, caster).iter().any(|memo| is_own(memo) && memo.target == target) {
-                add_memo(self.world, caster, Memo { of: clip.id, ability: slot.ability, target, count: 1 })?;
-                self.apply_all(effects, &Context { target, ..*context });
+        let reach = size.map_or(*radius, |size| 0.5 * size.x.min(size.y).min(size.z));
+        let steps = ((to - from).length() / reach).ceil().min(MAX_WINDOW_STEPS) as u32;
+        for step in 0..=steps {
+            let centre = from + (to - from) * (step as f32 / steps.max(1) as f32) + heading * *offset;
+            if check_vector("", centre).is_err() {
+                break;
+            }
+            let mut cast =
+                ShapeCast::at(size.map_or(CollisionShape::sphere(*radius), CollisionShape::cuboid), centre);
+            cast.rotation = heading;
+            for target in self.targets_in(cast, layers, targets.as_ref(), caster)? {
+                if !memos(self.world, caster).iter().any(|memo| is_own(memo) && memo.target == target) {
+                    add_memo(
+                        self.world,
+                        caster,
+                        Memo { of: clip.id, ability: slot.ability, target, count: 1 },
+                    )?;
+                    self.apply_all(effects, &Context { target, ..context });
+                }
             }
         }
         Ok(())
@@ -149,7 +159,7 @@ impl Combat<'_> {
         ];
         values.extend(owner.as_ref().map(|owner| (ComponentId::OWNER, bytes_of(owner))));
         for name in &asset.components {
-            let component = component_named(self.world, name)?;
+            let component = component_named(self.world, asset.id, name)?;
             if values.iter().all(|&(other, _)| other != component) {
                 values.push((component, &[]));
             }

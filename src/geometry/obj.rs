@@ -44,6 +44,16 @@ fn outline(text: &str) -> String {
     kept
 }
 
+/// The line and the index of the first corner in an outline that names no vertex.
+fn stray_corner(outline: &str) -> Option<(usize, i64)> {
+    let (total, mut above) = (outline.lines().filter(|line| line.starts_with('v')).count() as i64, 0);
+    outline.lines().zip(1..).find_map(|(line, number)| {
+        above += i64::from(line.starts_with('v'));
+        let mut indices = line.strip_prefix('f')?.split_whitespace().filter_map(|word| word.parse().ok());
+        indices.find(|index| *index == 0 || !(-above..=total).contains(index)).map(|index| (number, index))
+    })
+}
+
 impl Triangles {
     /// The faces of a Wavefront OBJ file. One with more than three corners is cut into a fan, so it must be convex.
     pub fn from_obj(file: &[u8]) -> Result<Self> {
@@ -60,7 +70,9 @@ impl Triangles {
                 }
                 LoadError::FaceParseError => error!(Corrupt, "line {line}: a face needs whole numbers"),
                 LoadError::FaceVertexOutOfBounds => {
-                    error!(Corrupt, "a face names a vertex that the file lacks")
+                    let place = stray_corner(&text)
+                        .map_or(String::new(), |(line, index)| format!("line {line}: index {index}: "));
+                    error!(Corrupt, "{place}a face names a vertex that the file lacks")
                 }
                 other => error!(Corrupt, "line {line}: {other}"),
             }
@@ -99,7 +111,7 @@ mod tests {
         for (from, to, cause) in [
             ("v 1 0 1", "v 1,5 0 1", "line 6: a vertex"),
             ("3 -1", "3 x", "line 9: a face"),
-            ("3 -1", "3 5", "a vertex that the file lacks"),
+            ("3 -1", "3 5", "line 9: index 5: a face names a vertex that the file lacks"),
             ("3 -1", "3 0", "a vertex that the file lacks"),
             ("3 -1", "3 -9", "a vertex that the file lacks"),
             ("v 1 0 1", "v nan 0 1", "vertex 2 is (NaN"),

@@ -7,16 +7,18 @@ use parking_lot::Mutex;
 
 use super::mesh::{AREA_TYPES, Carver, Footprint, Jump, bytes_of};
 use super::plane::{length, turn_in, turn_out};
-use super::{NavFilter, NavLink, NavMesh, NavObstacle, NavShape};
+use super::{NavAgent, NavFilter, NavLink, NavMesh, NavObstacle, NavShape};
 use crate::Result;
 use crate::ecs::random::mix;
-use crate::ecs::{Entity, Position, Query, Rotation, World};
+use crate::ecs::{Entity, Position, Query, Rotation, Without, World};
 use crate::schema::{Quat, Vec3};
 
 /// The most obstacles, and the most links. Those with the highest indices are left out.
 const MAX_EACH: usize = 1 << 14;
 
-type Obstacles = Query<(Entity, &'static NavObstacle, &'static Position, Option<&'static Rotation>)>;
+/// An agent would flee from its own hole for ever.
+type Obstacles =
+    Query<(Entity, &'static NavObstacle, &'static Position, Option<&'static Rotation>), Without<NavAgent>>;
 
 pub(super) struct Changes {
     baked: NavMesh,

@@ -196,8 +196,8 @@ impl NavAgent {
 
 impl NavObstacle {
     /// A box centred on the entity.
-    pub fn cuboid(half_size: Vec3) -> Self {
-        Self { half_size, ..Self::default() }
+    pub fn cuboid(size: Vec3) -> Self {
+        Self { half_size: size * 0.5, ..Self::default() }
     }
 
     /// An upright cylinder centred on the entity.

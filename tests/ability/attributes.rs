@@ -98,3 +98,15 @@ fn a_reload_adds_new_attributes_and_survives_the_loss_of_a_lasting_effect() {
     duel.run(1);
     assert_eq!([duel.its("Health"), duel.its("Armour"), duel.its("Power")], [90.0, 4.0, 0.1]);
 }
+
+#[test]
+fn what_a_lasting_effect_adds_can_be_spent() {
+    let mut duel = Duel::new(
+        "{'$type': 'Effect', 'name': 'vigour', 'Infinite': true, 'Modifiers': [{'Attribute': 'MaxHealth', 'By': 50}, {'Attribute': 'Health', 'By': 50}]}",
+    );
+    duel.apply("vigour");
+    (0..12).for_each(|_| duel.apply("hurt"));
+    assert_eq!(duel.its("Health"), 30.0);
+    duel.remove("vigour", 0);
+    assert_eq!((duel.its("Health"), duel.world.attribute(duel.ogre, "Health").unwrap().base), (0.0, 0.0));
+}

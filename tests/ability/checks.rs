@@ -9,6 +9,7 @@ fn an_asset_that_would_not_do_what_it_says_is_refused_with_its_field() {
             "x.Modifiers[0].Attribute: no AttributeSet has the attribute 'Helth'; did you mean 'Health'",
         ),
         ("Effect", "'Period': 1", "x.Period: an instant effect cannot have it"),
+        ("Effect", "'Duration': '1', 'Period': 2", "x.Period: it is longer than the Duration"),
         ("Effect", "'Duration': 0", "x.Duration: it must be above zero"),
         ("Effect", "'Duration': [[2, 1], [1, 1]]", "the levels must rise"),
         ("Effect", "'Tags': ['A..B']", "'A..B' is no tag"),

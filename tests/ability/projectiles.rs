@@ -100,3 +100,18 @@ fn a_hit_window_strikes_each_target_once_for_each_swing() {
     duel.run(20);
     assert_eq!(targets.map(|target| duel.of(target, "Health")), [80.0, 80.0, 100.0]);
 }
+
+#[test]
+fn a_charge_at_a_target_goes_on_past_it_and_strikes_all_on_its_way() {
+    for length in [0.01, 0.35] {
+        let mut duel = Duel::new(&format!(
+            "{{'$type': 'Ability', 'name': 'charge', 'Motion': {{'name': 'm', 'Tracks': [[{{'$type': 'Move', 'By': [0, 0, 10], 'Length': {length}}}],
+                [{{'$type': 'HitWindow', 'Effects': ['hurt'], 'Radius': 0.2, 'Length': {length}}}]]}}}}"
+        ));
+        let targets = [4.17, 7.3, 11.0].map(|z| place(&mut duel, 0.0, z));
+        duel.cast_as("charge", Cast::at(targets[0]));
+        duel.run(10);
+        assert_eq!(targets.map(|target| duel.of(target, "Health")), [90.0, 90.0, 100.0]);
+        assert!((duel.world.get::<Position>(duel.hero).unwrap().value.z - 10.0).abs() < 1e-3);
+    }
+}

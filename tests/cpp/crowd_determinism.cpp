@@ -44,7 +44,7 @@ uint64_t play(uint32_t threads) {
     set_nav_mesh(world, mesh);
     world.set_singleton(NavSettings{500, 0, {{1, 3}}});
     world.spawn(NavLink{{18, 1, 20}, {30, 1, 20}, 0, true});
-    const Entity cart = world.spawn(Position{{6, 1, 40}}, Rotation{{0, 0.6f, 0, 0.8f}}, NavObstacle::cuboid({2, 2, 1}));
+    const Entity cart = world.spawn(Position{{6, 1, 40}}, Rotation{{0, 0.6f, 0, 0.8f}}, NavObstacle::cuboid({4, 4, 2}));
 
     RandomStream random(11);
     Entity last;

@@ -98,7 +98,7 @@ TEST(Navigation, ThreadsAskAWorldsMeshWhileItChanges) {
     World world;
     set_nav_mesh(world, NavMesh::bake(square, square_indices));
     const NavMesh mesh = nav_mesh(world);
-    const Entity cart = world.spawn(Position{{15, 1, 15}}, NavObstacle::cuboid({1, 1, 3}));
+    const Entity cart = world.spawn(Position{{15, 1, 15}}, NavObstacle::cuboid({2, 2, 6}));
     update_nav_mesh(world);
     std::atomic<int> detours{0};
     std::vector<std::thread> threads;

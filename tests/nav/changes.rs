@@ -29,7 +29,7 @@ fn an_obstacle_changes_one_world_and_only_the_polygons_under_it() {
     assert_eq!(path(other.nav_mesh().unwrap(), start, goal).corners().len(), 2);
     assert_eq!(world.nav_stats().polygons_cut, 1);
 
-    block(&mut world, at(43.0, 1.0, 43.0), NavObstacle::cuboid(at(1.0, 1.0, 1.0)));
+    block(&mut world, at(43.0, 1.0, 43.0), NavObstacle::cuboid(at(2.0, 2.0, 2.0)));
     world.update_nav_mesh().unwrap();
     assert_eq!(world.nav_stats().polygons_cut, 2);
     world.destroy(barrel).unwrap();
@@ -40,8 +40,8 @@ fn an_obstacle_changes_one_world_and_only_the_polygons_under_it() {
 fn an_obstacle_overhead_or_with_bad_numbers_cuts_nothing() {
     let mesh = bake(&square(20.0).triangles());
     let mut world = world_on(&mesh);
-    block(&mut world, at(10.0, 4.0, 10.0), NavObstacle::cuboid(at(2.0, 1.0, 2.0)));
-    block(&mut world, at(f32::NAN, 0.0, 10.0), NavObstacle::cuboid(at(2.0, 1.0, 2.0)));
+    block(&mut world, at(10.0, 4.0, 10.0), NavObstacle::cuboid(at(4.0, 2.0, 4.0)));
+    block(&mut world, at(f32::NAN, 0.0, 10.0), NavObstacle::cuboid(at(4.0, 2.0, 4.0)));
     block(&mut world, at(10.0, 0.0, 10.0), NavObstacle::cylinder(-1.0, f32::INFINITY));
     world.spawn((NavLink::one_way(at(5.0, 0.0, 5.0), at(500.0, 0.0, 5.0)),)).unwrap();
     assert_eq!((updated(&mut world).info().surface, world.nav_stats().ignored), (mesh.info().surface, 3));
@@ -58,7 +58,11 @@ fn random_obstacles_take_their_own_ground_and_no_other() {
             let (centre, half) = (point(), at(0.1 + 2.0 * random.next_f32(), 3.0, 0.1 + random.next_f32()));
             let turn = Quat::from_axis_angle(at(0.0, 1.0, 0.0), 3.0 * random.next_f32());
             world
-                .spawn((Position { value: centre }, Rotation { value: turn }, NavObstacle::cuboid(half)))
+                .spawn((
+                    Position { value: centre },
+                    Rotation { value: turn },
+                    NavObstacle::cuboid(half * 2.0),
+                ))
                 .unwrap();
             boxes.push((centre, half, turn));
         }
@@ -96,7 +100,7 @@ fn a_crowd_among_moving_obstacles_stays_on_the_mesh_and_arrives_once_they_are_go
         let trips = std::iter::repeat_with(|| [point(), point()])
             .filter(|&[start, goal]| mesh.is_reachable(start, goal, &plain()));
         let agents: Vec<_> = trips.take(30).map(|[start, goal]| send(&mut world, start, goal)).collect();
-        let shapes = [NavObstacle::cylinder(0.8, 2.0), NavObstacle::cuboid(at(1.5, 1.0, 0.3))];
+        let shapes = [NavObstacle::cylinder(0.8, 2.0), NavObstacle::cuboid(at(3.0, 2.0, 0.6))];
         let carts: Vec<_> = (0..8)
             .map(|index| (block(&mut world, point(), shapes[index % 2]), (point() - point()) * 0.003))
             .collect();
@@ -122,7 +126,7 @@ fn only_the_agents_whose_way_is_cut_replan() {
     let [cut_off, spared] = [14.0, 45.0].map(|z| send(&mut world, at(5.0, 0.0, z), at(50.0, 0.0, z)));
     run(&mut world, 1.0);
     let before = world.nav_stats().searches;
-    block(&mut world, at(30.0, 1.0, 14.0), NavObstacle::cuboid(at(0.5, 1.0, 4.0)));
+    block(&mut world, at(30.0, 1.0, 14.0), NavObstacle::cuboid(at(1.0, 2.0, 8.0)));
     run(&mut world, 0.1);
     assert_eq!(world.nav_stats().searches, before + 1);
     assert!(world.nav_corners(cut_off).unwrap().len() > 2 && world.nav_corners(spared).unwrap().len() == 2);
@@ -135,7 +139,7 @@ fn an_agent_waits_behind_a_closed_door_and_goes_on_when_it_opens() {
     let mut world = world_on(&bake(&square(20.0).triangles()));
     let agent = send(&mut world, at(2.0, 0.0, 10.0), at(18.0, 0.0, 10.0));
     run(&mut world, 0.5);
-    let door = block(&mut world, at(10.0, 1.0, 10.0), NavObstacle::cuboid(at(0.2, 1.0, 12.0)));
+    let door = block(&mut world, at(10.0, 1.0, 10.0), NavObstacle::cuboid(at(0.4, 2.0, 24.0)));
     assert_eq!(kinds(&run(&mut world, 3.0), agent), [NoPath]);
     world.destroy(door).unwrap();
     assert_eq!(kinds(&run(&mut world, 6.0), agent), [Arrived]);

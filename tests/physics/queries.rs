@@ -210,3 +210,26 @@ fn bad_queries_and_shapes_are_refused_by_name() {
     world.remove_shape(compound).unwrap();
     assert_eq!(hit_below(&mut world, 0.0, 0.0), None);
 }
+
+#[test]
+fn no_ray_slips_between_the_cells_of_a_height_field() {
+    for (columns, spacing) in [(20, 1.0), (45, 0.3)] {
+        let (mut world, slope) = (empty(), |x: f32, z: f32| 0.25 * x - 0.125 * z);
+        let corner = |index: usize| ((index % columns) as f32 * spacing, (index / columns) as f32 * spacing);
+        let heights: Vec<_> = (0..columns * columns).map(corner).map(|(x, z)| slope(x, z)).collect();
+        let field = HeightField { columns, heights: &heights, spacing: [spacing; 2], holes: &[] };
+        let shape = world.add_height_field(&field).unwrap();
+        world.spawn((PhysicsCollider::new(shape),)).unwrap();
+        for (x, z) in (0..heights.len()).map(corner).filter(|&(x, z)| x.min(z) > 0.0 && x.max(z) < 13.0) {
+            for from in
+                [v(0.0, 9.0, 0.0), v(-7.0, 3.0, 0.0), v(0.0, 2.0, 9.0), v(-6.0, 4.0, -6.0), v(0.0, -9.0, 0.0)]
+            {
+                let ground = v(x, slope(x, z), z);
+                let ray = RayCast { origin: ground + from, direction: from * -1.0, distance: 99.0 };
+                let hit = world.raycast(ray, &PhysicsFilter::default()).unwrap().unwrap();
+                assert_at(hit.point, ground, 1e-3);
+                assert_near(hit.normal.y, 0.963f32.copysign(from.y), 1e-3);
+            }
+        }
+    }
+}

@@ -12,6 +12,8 @@ use tickstone::geometry::Triangles;
 use tickstone::nav::{AreaVolume, BakeProgress, BakeSettings, NavMesh};
 use tickstone::schema::Vec3;
 
+use crate::model::Import;
+
 #[derive(Args)]
 pub(super) struct Order {
     /// The level
@@ -19,6 +21,8 @@ pub(super) struct Order {
     /// The navmesh to write [default: beside the level, as .nav]
     #[arg(short, long)]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    import: Import,
     /// The width of the cells that the triangles are sampled in
     #[arg(long, value_name = "UNITS", default_value_t = BakeSettings::default().cell_size)]
     cell_size: f32,
@@ -101,7 +105,8 @@ pub(super) fn run(order: Order) -> Result<String> {
     settings.volumes = order.area;
 
     let (level, output) = (&order.level, order.output.unwrap_or_else(|| order.level.with_extension("nav")));
-    let mesh = Triangles::from_obj(&super::read(level)?).and_then(|triangles| bake(&triangles, &settings));
+    let mesh =
+        order.import.triangles(&super::read(level)?).and_then(|triangles| Ok(bake(&triangles, &settings)?));
     let mesh = mesh.with_context(|| level.display().to_string())?;
     super::write(&output, &mesh.to_bytes(), level)?;
     Ok(format!("wrote {}\n{}", output.display(), super::describe(&mesh)))

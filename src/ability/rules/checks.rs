@@ -150,6 +150,14 @@ impl Checker<'_, '_> {
                 "Duration",
                 "it must be above zero; leave it out for an instant effect, or set Infinite",
             );
+            let is_plain = effect.stacking.is_none()
+                && effect.duration.as_ref().is_some_and(|it| (it.times, it.plus) == (1.0, 0.0));
+            self.expect(
+                !is_plain || effect.fires_at_once || effect.period <= *value,
+                id,
+                "Period",
+                "it is longer than the Duration, so the effect would never fire",
+            );
         }
         self.expect(effect.period > 0.0 || !effect.fires_at_once, id, "FiresAtOnce", "it needs a Period");
         self.expect(

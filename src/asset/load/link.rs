@@ -59,7 +59,12 @@ impl Loader<'_> {
         }
         for (record, first) in repeats.into_iter().take(MAX_PROBLEMS) {
             let (guid, name, place) = (record.id.0, &first.name, table.place(first));
-            let message = format!("the Guid {guid} is repeated: '{name}' has it too, at {place}");
+            let hint = if *name == record.name {
+                "; without a Guid, one is made from the type and the name"
+            } else {
+                ""
+            };
+            let message = format!("the Guid {guid} is repeated: '{name}' has it too, at {place}{hint}");
             self.progress.problems.push(table.problem(self.catalog, record.cell, message));
         }
         index

@@ -143,6 +143,8 @@ impl<'a> Layout<'a> {
         };
         let hint = if downward > 2.0 * upward {
             "the level ones face down, so the winding looks flipped: seen from above, ground runs anticlockwise in an OBJ file"
+        } else if self.settings.volumes.iter().any(|volume| volume.area == super::AreaVolume::BLOCKED) {
+            "check that blocked volumes leave some, the model's units, and that Y is up"
         } else {
             "check the model's units, and that Y is up"
         };

@@ -26,6 +26,7 @@ mod simulation;
 #[cfg(feature = "inspect")]
 mod sketch;
 mod stored;
+mod terrain;
 mod watcher;
 
 pub use self::pushes::{Push, PushKind};

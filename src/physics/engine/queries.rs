@@ -207,14 +207,15 @@ impl View<'_> {
         let Some((ray, distance)) = cast.ray() else { return PhysicsHit::default() };
         let nearest = Nearest::within(distance);
         let test = |entry: &Entry, pose: &Pose| {
-            let hit = entry.shape.cast_ray_and_get_normal(pose, &ray, nearest.bound(), true)?;
-            let normal = if hit.time_of_impact == 0.0 { -ray.dir } else { hit.normal };
-            Some(nearest.offer(PhysicsHit::new(
-                entry,
-                ray.point_at(hit.time_of_impact),
-                normal,
-                hit.time_of_impact,
-            )))
+            let (distance, normal) = match entry.shape.as_heightfield() {
+                Some(field) => super::terrain::cast_ray(field, pose, &ray, nearest.bound())?,
+                None => {
+                    let hit = entry.shape.cast_ray_and_get_normal(pose, &ray, nearest.bound(), true)?;
+                    (hit.time_of_impact, hit.normal)
+                }
+            };
+            let normal = if distance == 0.0 { -ray.dir } else { normal };
+            Some(nearest.offer(PhysicsHit::new(entry, ray.point_at(distance), normal, distance)))
         };
         self.past(|bounds| bounds.intersects_local_ray(&ray, distance))
             .for_each(|(entry, pose)| _ = test(entry, pose));

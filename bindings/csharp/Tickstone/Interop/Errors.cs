@@ -25,7 +25,7 @@ namespace Tickstone
             TksText text;
             text.data = Native.tks_last_error(&text.length);
             string message = NativeArena.Read(text);
-            return new TickstoneException((ErrorKind)status, message.Length == 0 ? $"{(ErrorKind)status}." : $"{char.ToUpperInvariant(message[0])}{message.Substring(1)}.");
+            return new TickstoneException((ErrorKind)status, message.Length == 0 ? $"{(ErrorKind)status}." : $"{char.ToUpperInvariant(message[0])}{message.Substring(1)}{(message.EndsWith('?') ? "" : ".")}");
         }
 
         [MethodImpl(MethodImplOptions.NoInlining)]

@@ -141,7 +141,7 @@ namespace Tickstone
         public NavShape Shape;
 
         /// <summary>A box centred on the entity.</summary>
-        public static NavObstacle Cuboid(Vec3 halfSize) => new NavObstacle { HalfSize = halfSize };
+        public static NavObstacle Box(float x, float y, float z) => new NavObstacle { HalfSize = new Vec3(x, y, z) / 2 };
 
         /// <summary>An upright cylinder centred on the entity.</summary>
         public static NavObstacle Cylinder(float radius, float height) => new NavObstacle { HalfSize = new Vec3(radius, height / 2, radius), Shape = NavShape.Cylinder };

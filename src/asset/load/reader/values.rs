@@ -148,11 +148,11 @@ impl<'a> Reader<'a, '_> {
             (Shape::List(_) | Shape::Vector(_) | Shape::Quat, Node::Array(_)) => true,
             _ => false,
         });
-        // Where no shorthand is text, text may be a number in quotes.
-        let is_number = word(node).is_some_and(|text| text.trim().parse::<f64>().is_ok());
+        // A number in quotes is a number first, and only then a name.
+        let is_number = word(node).is_some_and(|text| text.trim().parse().is_ok_and(f64::is_finite));
         let takes_it =
             |it: &_| is_number && matches!(shape(it), Shape::Scalar(scalar) if *scalar != Scalar::Bool);
-        let found = found.or_else(|| candidates().find(takes_it));
+        let found = candidates().find(takes_it).or(found);
         let wanted = || expected(&format!("an object of the type {}", types[base].short_name()), node);
         let (kind, given) = found.ok_or_else(wanted)?;
         let record = self.add_record(kind, place.id, "", place.cell)?;

@@ -7,6 +7,6 @@ namespace Tickstone.Engine
     [AddComponentMenu("Tickstone/Nav Obstacle")]
     public sealed class NavObstacleAuthoring : ComponentAuthoring<NavObstacle>
     {
-        private void Reset() => Value = NavObstacle.Cuboid(new Vec3(0.5f, 0.5f, 0.5f));
+        private void Reset() => Value = NavObstacle.Box(1, 1, 1);
     }
 }
