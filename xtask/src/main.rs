@@ -24,12 +24,12 @@ use crate::tools::Tools;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
-  demo [NAME] [ARGS...]   Build and run examples/NAME (default: tracks)
+  demo [NAME] [ARGS...]   Build and run examples/NAME (default: arena)
   test [PART...]          Run the checks, or only these parts: lint, rust, page, cpp, csharp, package
   test --all              Also run the slow part, dist: build every package and use it
   dist [OPTIONS]          Write the packages for every platform into dist/ (see dist --help)
   bench NAME [ARGS...]    Run one benchmark and write target/bench/NAME.json
-  generate                Rewrite include/tickstone.h and the P/Invoke declarations
+  generate                Rewrite include/tickstone.h and the P/Invoke declarations, and add to api/
   exec COMMAND [ARGS...]  Run a command with dotnet, mono and their settings in its environment
 
 Missing tools are installed into the folder that TICKSTONE_TOOLS names (default: the user's cache).";
@@ -61,6 +61,6 @@ fn dispatch(arguments: &[OsString]) -> Result<ExitCode> {
 
 /// The test that finds stale generated files also knows how to rewrite them.
 fn generate() -> Result<ExitCode> {
-    workspace::cargo().args(["test", "--quiet", "--test", "generated"]).env("TICKSTONE_BLESS", "1").run()?;
+    workspace::cargo().args(["test", "--quiet", "--test", "project"]).env("TICKSTONE_BLESS", "1").run()?;
     Ok(ExitCode::SUCCESS)
 }

@@ -107,6 +107,8 @@ pub(super) enum Side {
 
 /// One session's keys.
 pub(super) struct Cipher {
+    #[cfg(fuzzing)]
+    is_server: bool,
     session: SessionId,
     send_key: Secret,
     receive_key: Secret,
@@ -124,11 +126,20 @@ impl Cipher {
         if side == Side::Client {
             keys.reverse();
         }
-        Self { session, send_key: keys[0], receive_key: keys[1], next_probe: FIRST_PROBE_SEQUENCE }
+        Self {
+            #[cfg(fuzzing)]
+            is_server: side == Side::Server,
+            session,
+            send_key: keys[0],
+            receive_key: keys[1],
+            next_probe: FIRST_PROBE_SEQUENCE,
+        }
     }
 
     /// Appends a packet to `out`, and returns the datagram's length.
     pub fn seal(&self, sequence: u64, plain: &[u8], route: Route, out: &mut Datagrams) -> usize {
+        #[cfg(fuzzing)]
+        let plain = &super::tamper::apply(self.is_server, plain);
         self.push(&Packet::Payload(plain), sequence, route, out)
     }
 

@@ -26,6 +26,8 @@ mod disconnect;
 mod handshake;
 mod server;
 mod simulator;
+#[cfg(fuzzing)]
+pub mod tamper;
 mod token;
 mod udp;
 pub(super) mod wire;
