@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::NameKey;
 use crate::Result;
+use crate::ecs::storage::prefetch;
 use crate::ecs::{ComponentId, Entity, World};
 use crate::error::ensure;
 use crate::schema::{AssetId, Bool, Component, Elements, FieldKind, FieldType, Vec3, Vec4};
@@ -248,6 +249,17 @@ pub(super) fn part_mut<T: Part>(world: &mut World, entity: Entity) -> Option<&mu
     let place = world.find(entity, T::ID)?;
     place.stamp(world.version);
     Some(bytemuck::from_bytes_mut(world.stores[T::ID].value_mut(place)))
+}
+
+/// How many entities ahead a pass over many asks for memory. The parts are too far apart for the processor to guess.
+pub(super) const LOOK_AHEAD: usize = 8;
+
+/// Asks for the start of a part, which holds its length and first entries.
+#[inline]
+pub(super) fn prefetch_part<T: Part>(world: &World, entity: Entity) {
+    if let Some(part) = part::<T>(world, entity) {
+        [0, 64].into_iter().for_each(|offset| prefetch(std::ptr::from_ref(part).wrapping_byte_add(offset)));
+    }
 }
 
 /// Adds the component if the entity lacks it. `action` is for the error.

@@ -3,7 +3,9 @@
 use bytemuck::Zeroable;
 
 use super::attributes::Cause;
-use super::components::{ActiveEffect, EffectState, MAX_EFFECTS, NEVER, part, part_mut};
+use super::components::{
+    ActiveEffect, EffectState, LOOK_AHEAD, MAX_EFFECTS, NEVER, part, part_mut, prefetch_part,
+};
 use super::events::{AbilityEvent, AbilityEventKind as Kind, Hit};
 use super::magnitude::{Context, finite};
 use super::names::{any_is, any_match};
@@ -269,7 +271,10 @@ impl Combat<'_> {
     pub(super) fn run_due_effects(&mut self) {
         let mut due = std::mem::take(&mut self.state.index.scratch);
         self.state.index.take_due(self.world, &mut due);
-        for &entity in &due {
+        for (index, &entity) in due.iter().enumerate() {
+            if let Some(&later) = due.get(index + LOOK_AHEAD) {
+                prefetch_part::<EffectState>(self.world, later);
+            }
             let is_due = part::<EffectState>(self.world, entity)
                 .is_some_and(|state| state.next_due() <= self.world.time.tick);
             if is_due && is_simulated(self.world, entity) {

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 
+use super::components::{AttributeState, EffectState, LOOK_AHEAD, prefetch_part};
 use super::events::{AbilityEvent, AbilityEventKind, Hit};
 use super::rules::Rules;
 use super::{Combat, NameKey, State};
@@ -198,6 +199,10 @@ impl Combat<'_> {
                     return Some(Item::Event(event));
                 }
             } else if let Some(request) = self.state.queue.requests.pop_front() {
+                if let Some(later) = self.state.queue.requests.get(LOOK_AHEAD) {
+                    prefetch_part::<EffectState>(self.world, later.target);
+                    prefetch_part::<AttributeState>(self.world, later.target);
+                }
                 self.state.queue.depth = request.depth;
                 self.state.queue.hit = self.carry_out(&request);
                 if let Some(hit) = self.state.queue.hit.filter(|_| judges) {

@@ -158,7 +158,8 @@ pub unsafe extern "C" fn tks_assets_locate(
     })
 }
 
-/// Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled.
+/// Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled. `types` may be zero,
+/// for the built-in ones.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn tks_asset_watcher_create(
     types: TksAssetTypes,

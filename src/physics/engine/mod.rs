@@ -79,12 +79,18 @@ impl Physics {
     fn tick(&mut self, world: &mut World) -> Result<()> {
         self.first_of_tick = self.events.len();
         self.scene.take_events(world)?;
-        let has = |component| entities_with(world, component).next().is_some();
-        let has_characters = has(ComponentId::CHARACTER_MOTOR);
+        let has = |world: &World, component| entities_with(world, component).next().is_some();
+        let has_characters = has(world, ComponentId::CHARACTER_MOTOR);
         if world.role.focus.is_some() {
             self.stop_simulating(world);
-        } else if self.simulation.is_none() && (has_characters || has(ComponentId::PHYSICS_BODY)) {
-            self.simulation = Some(Box::default());
+        } else if self.simulation.is_none() {
+            // Characters move without the solver, and need it only to enter triggers.
+            if has_characters {
+                self.scene.refresh(world, &self.shapes, &mut self.faults)?;
+            }
+            let is_needed =
+                has(world, ComponentId::PHYSICS_BODY) || has_characters && self.scene.has_triggers();
+            self.simulation = is_needed.then(Box::default);
         }
         if self.simulation.is_none() && !has_characters {
             self.pushes.clear();

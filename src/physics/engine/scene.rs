@@ -44,6 +44,7 @@ pub(super) struct Scene {
     moved: Vec<u32>,
     /// How many leaves have been inserted since the tree was last built whole.
     churn: usize,
+    triggers: usize,
     /// Changes whenever an entry does.
     pub(super) revision: u64,
 }
@@ -56,6 +57,10 @@ impl Scene {
 
     pub(super) fn entries(&self) -> impl Iterator<Item = (u32, &Entry)> {
         (0..).zip(&self.entries).filter_map(|(leaf, entry)| Some((leaf, entry.as_ref()?)))
+    }
+
+    pub(super) fn has_triggers(&self) -> bool {
+        self.triggers > 0
     }
 
     pub(super) fn within<'a>(&'a self, region: &'a Aabb) -> impl Iterator<Item = &'a Entry> {
@@ -127,6 +132,7 @@ impl Scene {
             if entry.collider.shape != collider.shape {
                 entry.shape = shapes.build(&collider.shape)?;
             }
+            self.triggers -= usize::from(bool::from(entry.collider.is_trigger));
             (entry.pose, entry.owner, entry.collider, entry.is_hitbox) = (pose, owner, collider, is_hitbox);
             if !self
                 .tree
@@ -147,13 +153,16 @@ impl Scene {
             self.moved.push(leaf);
         }
         self.revision += 1;
+        self.triggers += usize::from(bool::from(collider.is_trigger));
         Ok(())
     }
 
     fn remove(&mut self, entity: Entity) {
         if let Some(leaf) = self.leaves.remove(&entity) {
             self.tree.remove(leaf);
-            self.entries[leaf as usize] = None;
+            self.triggers -= usize::from(
+                self.entries[leaf as usize].take().is_some_and(|entry| entry.collider.is_trigger.into()),
+            );
             self.vacant.push(leaf);
             self.revision += 1;
         }
@@ -163,9 +172,17 @@ impl Scene {
         self.churn += self.moved.len();
         let count = self.leaves.len();
         // With fewer than three leaves, parry takes their numbers to be 0 and 1.
-        if count > 2 && (self.moved.len() > count / 3 + 16 || self.churn > count * 4 + 64) {
+        let is_mostly_new = (self.tree.leaf_count() as usize) < count - count / 3;
+        if count > 2 && (is_mostly_new || self.churn > count * 8 + 64) {
             let bounds = self.entries().map(|(leaf, entry)| (leaf as usize, entry.bounds().loosened(MARGIN)));
             (self.tree, self.churn) = (Bvh::from_iter(BvhBuildStrategy::Binned, bounds), 0);
+        } else if self.moved.len() > count / 16 + 16 {
+            // When a crowd has moved, stretching the branches is cheaper than finding each leaf a better one.
+            for &leaf in &self.moved {
+                let bounds = self.entry(leaf).bounds().loosened(MARGIN);
+                self.tree.insert_or_update_partially(bounds, leaf, 0.0);
+            }
+            self.tree.refit_without_opt();
         } else {
             for &leaf in &self.moved {
                 let bounds = self.entry(leaf).bounds().loosened(MARGIN);
