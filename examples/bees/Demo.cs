@@ -1,6 +1,7 @@
 using System;
 using System.IO;
 using Bees.Picture;
+using Demos;
 using Tickstone;
 
 namespace Bees

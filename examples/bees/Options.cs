@@ -1,6 +1,6 @@
 using System;
 using System.Collections.Generic;
-using System.Globalization;
+using Demos;
 
 namespace Bees
 {
@@ -43,56 +43,46 @@ Exit code: 0 on success, 1 if the benchmark's checks failed, 2 for bad input.";
         public static Options Parse(IEnumerable<string> arguments)
         {
             var options = new Options();
-            var rest = new Queue<string>(arguments);
+            var line = new CommandLine(arguments);
             string? demoOption = null;
-            while (rest.TryDequeue(out string? argument))
+            while (line.MoveNext())
             {
-                string[] parts = argument.Split('=', 2);
-                string name = parts[0];
-                string Value() => (parts.Length == 2 ? parts[1] : rest.TryDequeue(out string? next) ? next : "") is { Length: > 0 } value
-                    && !value.StartsWith("--", StringComparison.Ordinal) ? value : throw new InputException($"{name} needs a value");
-
-                switch (name)
+                switch (line.Name)
                 {
                     case "--bees":
-                        options.bees = (int)ParseWhole(name, Value(), 0, 2_000_000);
+                        options.bees = line.Whole(0, 2_000_000);
                         break;
                     case "--resources":
-                        options.resources = (int)ParseWhole(name, Value(), 0, 200_000);
+                        options.resources = line.Whole(0, 200_000);
                         break;
                     case "--ticks":
-                        options.Ticks = (int)ParseWhole(name, Value(), 1, 1_000_000);
+                        options.Ticks = line.Whole(1, 1_000_000);
                         break;
                     case "--threads":
-                        options.Threads = (int)ParseWhole(name, Value(), 1, MostThreads);
+                        options.Threads = line.Whole(1, MostThreads);
                         break;
                     case "--png":
-                        options.Png = Value();
+                        options.Png = line.Text();
                         break;
                     case "--seed":
-                        options.Seed = ParseWhole(name, Value(), 0, ulong.MaxValue);
+                        options.Seed = line.Whole(0, ulong.MaxValue);
                         break;
-                    case "--bench" when parts.Length == 1:
+                    case "--bench" when line.IsBare:
                         options.Bench = true;
                         break;
                     case "--help" or "-h":
                         options.Help = true;
                         break;
                     default:
-                        throw new InputException($"there is no option {argument}; try --help");
+                        throw line.Unknown();
                 }
 
-                demoOption ??= name is "--bench" or "--seed" or "--help" or "-h" ? null : name;
+                demoOption ??= line.Name is "--bench" or "--seed" or "--help" or "-h" ? null : line.Name;
             }
 
             return options.Bench && demoOption != null
                 ? throw new InputException($"the benchmark's workload is fixed, so {demoOption} cannot go with --bench")
                 : options;
         }
-
-        private static ulong ParseWhole(string name, string text, ulong least, ulong most) =>
-            ulong.TryParse(text, NumberStyles.None, CultureInfo.InvariantCulture, out ulong value) && value >= least && value <= most
-                ? value
-                : throw new InputException($"{name} takes a whole number from {least} to {most}, not '{text}'");
     }
 }

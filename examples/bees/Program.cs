@@ -1,38 +1,27 @@
 using System;
-using System.Globalization;
 using Bees.Bench;
+using Demos;
 
 namespace Bees
 {
     internal static class Program
     {
-        private const int BadInput = 2;
-
-        private static int Main(string[] arguments)
+        private static int Main(string[] arguments) => CommandLine.Run(() =>
         {
-            CultureInfo.CurrentCulture = CultureInfo.InvariantCulture;
-            try
+            Options options = Options.Parse(arguments);
+            if (options.Help)
             {
-                Options options = Options.Parse(arguments);
-                if (options.Help)
-                {
-                    Console.WriteLine(Options.Usage);
-                    return 0;
-                }
-
-                if (options.Bench)
-                {
-                    return Benchmark.Run(options.Seed) ? 0 : 1;
-                }
-
-                Demo.Run(options, Console.Out);
+                Console.WriteLine(Options.Usage);
                 return 0;
             }
-            catch (InputException fault)
+
+            if (options.Bench)
             {
-                Console.Error.WriteLine($"error: {fault.Message}");
-                return BadInput;
+                return Benchmark.Run(options.Seed) ? 0 : 1;
             }
-        }
+
+            Demo.Run(options, Console.Out);
+            return 0;
+        });
     }
 }

@@ -20,13 +20,4 @@ namespace Tracks
 
         public Vec3 Position { get; }
     }
-
-    /// <summary>A fault in the command line or the file, with a message for the person who can mend it.</summary>
-    internal sealed class InputException : Exception
-    {
-        public InputException(string message)
-            : base(message)
-        {
-        }
-    }
 }

@@ -1,6 +1,6 @@
 using System;
 using System.Collections.Generic;
-using System.Globalization;
+using Demos;
 
 namespace Tracks
 {
@@ -37,27 +37,21 @@ Exit code: 0 if every state matched, 1 if one did not, 2 for bad input.";
         public static Options Parse(IEnumerable<string> arguments)
         {
             var options = new Options();
-            var rest = new Queue<string>(arguments);
-            while (rest.TryDequeue(out string? argument))
+            var line = new CommandLine(arguments);
+            while (line.MoveNext())
             {
-                string[] parts = argument.Split('=', 2);
-                string name = parts[0];
-                string Value() => parts.Length == 2 ? parts[1]
-                    : rest.TryDequeue(out string? next) ? next
-                    : throw new InputException($"{name} needs a value");
-
-                options = name switch
+                options = line.Name switch
                 {
-                    "--scale" => options with { Scale = ParseScale(Value()) },
-                    "--clients" => options with { Clients = ParseWhole(name, Value(), 1, 256) },
-                    "--loss" => options with { Loss = ParseLoss(Value()) },
+                    "--scale" => options with { Scale = ParseScale(line.Text()) },
+                    "--clients" => options with { Clients = line.Whole(1, 256) },
+                    "--loss" => options with { Loss = line.Loss() },
                     // An acknowledgement cannot be younger than one tick, so "no lag" means that.
-                    "--lag" => options with { Lag = Math.Max(1, ParseWhole(name, Value(), 0, 60)) },
-                    "--json" when parts.Length == 1 => options with { Json = true },
+                    "--lag" => options with { Lag = Math.Max(1, line.Whole(0, 60)) },
+                    "--json" when line.IsBare => options with { Json = true },
                     "--help" or "-h" => options with { Help = true },
-                    _ when name.StartsWith('-') => throw new InputException($"there is no option {argument}; try --help"),
-                    _ when options.File is null => options with { File = argument },
-                    _ => throw new InputException($"give one file, not both {options.File} and {argument}"),
+                    _ when line.Name.StartsWith('-') => throw line.Unknown(),
+                    _ when options.File is null => options with { File = line.Argument },
+                    _ => throw new InputException($"give one file, not both {options.File} and {line.Argument}"),
                 };
             }
 
@@ -67,21 +61,8 @@ Exit code: 0 if every state matched, 1 if one did not, 2 for bad input.";
         }
 
         private static double ParseScale(string text) =>
-            ParseNumber(text) is double scale and > 0 and < double.PositiveInfinity
+            CommandLine.ParseNumber(text) is double scale and > 0 and < double.PositiveInfinity
                 ? scale
                 : throw new InputException($"--scale takes a number above zero, such as 0.01, not '{text}'");
-
-        private static double ParseLoss(string text) =>
-            (text.EndsWith('%') ? ParseNumber(text[..^1]) / 100 : ParseNumber(text)) is double loss and >= 0 and <= 0.9
-                ? loss
-                : throw new InputException($"--loss takes a share from 0 to 0.9, written like 0.2 or 20%, not '{text}'");
-
-        private static int ParseWhole(string name, string text, int least, int most) =>
-            int.TryParse(text, CultureInfo.InvariantCulture, out int value) && value >= least && value <= most
-                ? value
-                : throw new InputException($"{name} takes a whole number from {least} to {most}, not '{text}'");
-
-        private static double? ParseNumber(string text) =>
-            double.TryParse(text, NumberStyles.Float, CultureInfo.InvariantCulture, out double value) ? value : null;
     }
 }

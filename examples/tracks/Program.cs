@@ -1,6 +1,7 @@
 using System;
 using System.Diagnostics;
 using System.Text.Json;
+using Demos;
 using Tickstone;
 using Tracks.Reading;
 

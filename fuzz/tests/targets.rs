@@ -27,7 +27,10 @@ fn accepting(fault: Fault, excuses: &[&str]) -> Vec<&'static str> {
         if fault == Fault::StaleHandles {
             reset(&mut Maker::default());
         }
-        if export.call(&mut maker) && maker.has_erred && !excuses.iter().any(|excuse| comment_of(export.name).contains(excuse)) {
+        if export.call(&mut maker)
+            && maker.has_erred
+            && !excuses.iter().any(|excuse| comment_of(export.name).contains(excuse))
+        {
             names.push(export.name);
         }
     }

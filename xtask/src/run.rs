@@ -12,7 +12,7 @@ use crate::process::CommandExt;
 use crate::tools::Tools;
 use crate::workspace::{self, Profile};
 
-const DEFAULT_DEMO: &str = "tracks";
+const DEFAULT_DEMO: &str = "arena";
 
 /// Runs in the user's own folder, so that relative paths mean what they typed.
 pub(crate) fn demo(tools: &Tools, arguments: &[OsString]) -> Result<ExitCode> {

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using Bees.Bench.Objects;
+using Demos;
 
 namespace Bees.Bench
 {

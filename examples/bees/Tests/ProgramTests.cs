@@ -4,6 +4,7 @@ using System.IO;
 using System.IO.Compression;
 using System.Linq;
 using Bees.Bench;
+using Demos;
 using NUnit.Framework;
 
 namespace Bees.Tests

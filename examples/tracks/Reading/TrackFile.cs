@@ -4,6 +4,7 @@ using System.IO;
 using System.Linq;
 using System.Numerics;
 using System.Text;
+using Demos;
 
 namespace Tracks.Reading
 {

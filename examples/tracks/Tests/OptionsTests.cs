@@ -1,3 +1,4 @@
+using Demos;
 using NUnit.Framework;
 
 namespace Tracks.Tests

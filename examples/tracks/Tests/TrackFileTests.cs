@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Text;
+using Demos;
 using NUnit.Framework;
 using Tracks.Reading;
 

@@ -5,7 +5,7 @@ using System.IO;
 using System.Linq;
 using System.Text.RegularExpressions;
 
-namespace Bees.Bench
+namespace Demos
 {
     /// <summary>One runtime's figures.</summary>
     internal sealed class Report

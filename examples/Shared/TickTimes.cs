@@ -1,8 +1,9 @@
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;
+using System.Linq;
 
-namespace Bees
+namespace Demos
 {
     /// <summary>How long some ticks took, in milliseconds.</summary>
     internal sealed class TickTimes
@@ -15,6 +16,10 @@ namespace Bees
         public TickTimes(int capacity) => times = new List<double>(capacity);
 
         public double Median => Percentile(50);
+
+        public double Mean => times.Average();
+
+        public int Count => times.Count;
 
         /// <summary>Runs a tick, and returns how long it took.</summary>
         public static double Measure(Action tick)
