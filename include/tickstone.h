@@ -3212,7 +3212,8 @@ TksStatus tks_assets_locate(TksAssets assets,
                             size_t field_length,
                             const struct TksAssetProblem **place);
 
-// Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled.
+// Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled. `types` may be zero,
+// for the built-in ones.
 TksStatus tks_asset_watcher_create(TksAssetTypes types,
                                    const char *path,
                                    size_t path_length,

@@ -161,7 +161,7 @@ macro_rules! make_integers {
                 match name {
                     "reserved" | "port" => 0,
                     // These are the lengths of memory, or ask for that much work.
-                    "count" | "threads" | "value_size" | "shared_size" | "timeout_ms" => (maker.integer() % 32) as Self,
+                    "count" | "threads" | "value_size" | "shared_size" => (maker.integer() % 32) as Self,
                     _ => maker.integer() as Self,
                 }
             }
@@ -185,7 +185,8 @@ impl Make for f64 {
             [1e-40, 1e-9, 1e6, -1e6, 1e20, 3.4e38, -3.4e38, Self::INFINITY, Self::NEG_INFINITY, Self::NAN];
         match maker.byte() {
             _ if maker.errs(Fault::Nan) => Self::NAN,
-            _ if name == "wait" => 0.0,
+            // The call would wait for so long.
+            _ if name == "timeout" => 0.0,
             ordinary @ ..224 => Self::from((ordinary % 64) as i8 - if ordinary < 160 { 0 } else { 64 }) / 4.0,
             _ => maker.pick(&odd),
         }

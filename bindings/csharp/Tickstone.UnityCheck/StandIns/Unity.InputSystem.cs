@@ -4,7 +4,7 @@
 
 namespace UnityEngine.InputSystem
 {
-    public enum Key { A, D, S, W, Space, Tab }
+    public enum Key { A, D, E, Q, S, W, Space, Tab }
     public class Keyboard { public static extern Keyboard current { get; } public extern Controls.KeyControl this[Key key] { get; } }
 }
 

@@ -160,6 +160,7 @@ namespace UnityEngine
 
     public class Application
     {
+        public static extern string persistentDataPath { get; }
         public static extern bool isEditor { get; }
         public static extern bool isPlaying { get; }
         public static extern bool runInBackground { get; set; }
@@ -204,6 +205,7 @@ namespace UnityEngine
 
     public sealed class Resources
     {
+        public static extern T[] LoadAll<T>(string path) where T : Object;
         public static extern T Load<T>(string path) where T : Object;
         public static extern T GetBuiltinResource<T>(string path) where T : Object;
     }
@@ -237,7 +239,7 @@ namespace UnityEngine
         public static extern void EndScrollView();
     }
 
-    public enum KeyCode { A, D, S, W, Space, Tab }
+    public enum KeyCode { A, D, E, Q, S, W, Space, Tab }
     public enum LogType { Error, Warning, Log }
     public enum RuntimePlatform { }
     public enum RuntimeInitializeLoadType { SubsystemRegistration }

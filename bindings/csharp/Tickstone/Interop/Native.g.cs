@@ -1525,7 +1525,8 @@ namespace Tickstone.Interop
         internal static extern int tks_assets_locate(ulong assets, ulong id, byte* field, nuint field_length, TksAssetProblem** place);
 
         /// <summary>
-        ///  Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled.
+        ///  Creates a watcher of a file or folder. It starts no thread, and reads nothing until it is polled. `types` may be zero,
+        ///  for the built-in ones.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_asset_watcher_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int tks_asset_watcher_create(ulong types, byte* path, nuint path_length, ulong* watcher);
