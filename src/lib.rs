@@ -58,4 +58,6 @@ mod manual {
     struct Systems;
     #[doc = include_str!("../docs/replication.md")]
     struct Replication;
+    #[doc = include_str!("../docs/saves.md")]
+    struct Saves;
 }

@@ -1,5 +1,6 @@
 //! Checks of the repository itself.
 
+mod cpp_surface;
 mod generated;
 mod layers;
 mod surface;

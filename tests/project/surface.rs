@@ -9,7 +9,7 @@ use syn::{ImplItem, Item, UseTree, Visibility};
 use crate::generated::generated;
 use crate::{is_generating, path, read, rust_files};
 
-fn check(file: &str, surface: &BTreeSet<String>) {
+pub fn check(file: &str, surface: &BTreeSet<String>) {
     let record: BTreeSet<_> = read(path(file)).lines().map(str::to_owned).collect();
     let lost: Vec<_> = record.difference(surface).collect();
     assert!(

@@ -5,7 +5,6 @@ using System.Linq;
 using System.Reflection;
 using Microsoft.CodeAnalysis;
 using Microsoft.CodeAnalysis.CSharp;
-using Microsoft.CodeAnalysis.Diagnostics;
 using NUnit.Framework;
 
 namespace Tickstone.Generator.Tests
@@ -15,12 +14,6 @@ namespace Tickstone.Generator.Tests
     {
         private const string Prelude = "using System.Collections.Generic; using Tickstone;\n"
             + "[Networkable] partial struct Net { [Networked] public float A; [Networked] public int B; } [Component] partial struct Plain { public int A; }\n";
-
-        private static readonly MetadataReference[] References = ((string)AppContext.GetData("TRUSTED_PLATFORM_ASSEMBLIES")!).Split(Path.PathSeparator)
-            .Where(path => Path.GetFileName(path).StartsWith("System.", StringComparison.Ordinal) || Path.GetFileName(path) == "netstandard.dll")
-            .Append(typeof(World).Assembly.Location)
-            .Select(path => (MetadataReference)MetadataReference.CreateFromFile(path))
-            .ToArray();
 
         [TestCase("TKS001", "Add 'partial'", "[Networkable] ¦struct A { [Networked] public int X; }")]
         [TestCase("TKS002", "needs the same attribute", "class B { } [AssetData] ¦partial class A : B { }")]
@@ -126,21 +119,9 @@ namespace Tickstone.Generator.Tests
             Assert.AreEqual("3 3", Assembly.Load(image.ToArray()).GetType("Sample")!.GetMethod("Run")!.Invoke(null, null));
         }
 
-        /// <summary>The errors, and Tickstone's warnings.</summary>
-        private static Diagnostic[] Errors(string source, LanguageVersion version)
-        {
-            Compilation completed = Generate(source, version, out ImmutableArray<Diagnostic> own);
-            return own.Concat(completed.WithAnalyzers(ImmutableArray.Create<DiagnosticAnalyzer>(new WriteAnalyzer())).GetAllDiagnosticsAsync().Result)
-                .Where(found => found.Severity == DiagnosticSeverity.Error || found.Id is "CS8785" or "AD0001" || found.Id.StartsWith("TKS", StringComparison.Ordinal)).ToArray();
-        }
+        private static Diagnostic[] Errors(string source, LanguageVersion version) => Compiler.Errors(Generate(source, version, out ImmutableArray<Diagnostic> own), own);
 
-        private static Compilation Generate(string source, LanguageVersion version, out ImmutableArray<Diagnostic> own)
-        {
-            var options = new CSharpParseOptions(version);
-            var compilation = CSharpCompilation.Create("Sample", new[] { CSharpSyntaxTree.ParseText(source, options) }, References, new CSharpCompilationOptions(OutputKind.DynamicallyLinkedLibrary));
-            CSharpGeneratorDriver.Create(new[] { new TickstoneGenerator().AsSourceGenerator() }, parseOptions: options)
-                .RunGeneratorsAndUpdateCompilation(compilation, out Compilation completed, out own);
-            return completed;
-        }
+        private static Compilation Generate(string source, LanguageVersion version, out ImmutableArray<Diagnostic> own) =>
+            Compiler.Generate(new[] { source }, version, allowUnsafe: false, out own);
     }
 }

@@ -54,6 +54,7 @@ fn build_and_run(tools: &Tools) -> Result<()> {
     let mut configure = cmake.command();
     configure.arg("-S").arg(workspace::root().join("tests/cpp")).arg("-B").arg(&folder);
     configure.arg(format!("-DCMAKE_BUILD_TYPE={configuration}"));
+    configure.arg(format!("-DTICKSTONE_SANITIZE={}", cfg!(target_os = "linux")));
     configure.arg(format!("-DTICKSTONE_LIBRARY={}", Profile::Debug.native_library().display())).read()?;
 
     let mut build = cmake.command();
