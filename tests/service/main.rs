@@ -24,5 +24,6 @@ mod cluster;
 mod faults;
 mod hosts;
 mod requests;
+mod samples;
 mod store;
 mod values;

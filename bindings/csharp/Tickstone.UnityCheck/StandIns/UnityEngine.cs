@@ -134,7 +134,14 @@ namespace UnityEngine
     public enum AnimatorControllerParameterType { Float, Int, Bool, Trigger }
 
     public struct Vector2 { public float x, y; public extern Vector2(float x, float y); }
-    public struct Vector3 { public float x, y, z; public extern Vector3(float x, float y, float z); public static extern Vector3 one { get; } }
+    public struct Vector3
+    {
+        public float x, y, z;
+        public extern Vector3(float x, float y, float z);
+        public static extern Vector3 one { get; }
+        public static extern Vector3 operator +(Vector3 a, Vector3 b);
+    }
+
     public struct Vector4 { public float x, y, z, w; public extern Vector4(float x, float y, float z, float w); }
     public struct Color { public float r, g, b, a; public extern Color(float r, float g, float b); public static extern Color white { get; } }
     public struct Rect { public extern float width { get; set; } }
