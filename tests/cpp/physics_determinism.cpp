@@ -9,8 +9,8 @@ using namespace tickstone;
 
 namespace {
 
-// A new version of rapier, or a change to how characters move, changes this.
-constexpr uint64_t pinned = 0xac278da70334797f;
+// A new version of rapier, or a change to how characters move or rays hit, changes this.
+constexpr uint64_t pinned = 0x8eb489abec5ef1f8;
 
 /// Every kind of shape tumbles onto hills, among a chain, a turning platform and walking characters.
 uint64_t play() {

@@ -29,7 +29,8 @@ namespace Tickstone.Generator.Tests
                 .Append("bindings/csharp/Tickstone.Generator.Tests/Given.txt")
                 .Select(File.ReadAllText);
             Compilation completed = Compiler.Generate(sources.Concat(examples), LanguageVersion.CSharp9, allowUnsafe: true, out ImmutableArray<Diagnostic> own);
-            Assert.AreEqual("", string.Join("\n", Compiler.Errors(completed, own).Select(error => error.ToString())));
+            string errors = string.Join("\n", Compiler.Errors(completed, own).Select(error => error.ToString()));
+            Assert.IsTrue(errors.Length == 0, errors);
         }
 
         private static IEnumerable<string> ExamplesOf(string page) =>
@@ -45,7 +46,7 @@ namespace Tickstone.Generator.Tests
             string name = Path.GetFileNameWithoutExtension(page).Replace('-', '_');
             string statements = Join(member => member is GlobalStatementSyntax && !IsMethod(member));
             string modifier = statements.Contains("await ", StringComparison.Ordinal) ? "async" : "";
-            string imports = name switch { "unity" => "using Tickstone.Engine; using UnityEngine;", "bees" => "using Bees;", _ => "" };
+            string imports = name switch { "unity" => "using Tickstone.Engine; using Tickstone.Hosting; using Unity.Jobs; using UnityEngine;", "bees" => "using Bees;", _ => "" };
             return $"{Usings}{imports}\n#line 1 \"{page}, example {index + 1}\"\nnamespace Manual.{name} {{ {Join(member => member is not GlobalStatementSyntax)}"
                 + $"partial class Example : Given {{ {Join(IsMethod)} {modifier} void Run{index}() {{ {statements} }} }} }}";
         }

@@ -138,6 +138,7 @@ namespace UnityEngine
     {
         public float x, y, z;
         public extern Vector3(float x, float y, float z);
+        public static extern Vector3 zero { get; }
         public static extern Vector3 one { get; }
         public static extern Vector3 operator +(Vector3 a, Vector3 b);
     }
