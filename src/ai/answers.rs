@@ -28,7 +28,7 @@ impl Brains {
             warn_of_growth(
                 self.stats.unanswered - 1,
                 self.stats.unanswered,
-                format_args!("a brain's '{name}' got no answer; has it a handler?"),
+                format_args!("a brain's '{name}' got no answer: its handler failed, or it has none"),
             );
         }
         let status = match (kind, answer) {
@@ -43,7 +43,9 @@ impl Brains {
             (AiCallKind::Update, _) if !world.is_alive(entity) => return,
             _ => AiStatus::Failure,
         };
-        self.set_status(world, library, entity, run, status);
+        if !self.set_status(world, library, entity, run, status) && status.has_ended() {
+            self.overtaken.insert((entity, run));
+        }
     }
 
     /// Returns whether the run was open.
@@ -58,7 +60,7 @@ impl Brains {
         let found = self.open.range((entity, run.serial(), 0, 0)..).next();
         let is_it = |it: &&OpenAction| (it.0, it.1, Some(it.3)) == (entity, run.serial(), run.node());
         let Some(&open @ (_, _, program, node)) = found.filter(is_it) else { return false };
-        let has_ended = matches!(status, AiStatus::Success | AiStatus::Failure);
+        let has_ended = status.has_ended();
         if has_ended {
             self.open.remove(&open);
         }
@@ -90,7 +92,8 @@ enum Meaning<'a> {
     Key(&'a Key),
 }
 
-fn meaning<'a>(assets: &'a Assets, call: &AiCall, value: AssetId) -> Result<Meaning<'a>> {
+/// With `is_of_target`, the key of a utility's target stands for the call's own.
+fn meaning<'a>(assets: &'a Assets, call: &AiCall, value: AssetId, is_of_target: bool) -> Result<Meaning<'a>> {
     let library = Library::of(assets);
     let found = library
         .sites
@@ -98,11 +101,11 @@ fn meaning<'a>(assets: &'a Assets, call: &AiCall, value: AssetId) -> Result<Mean
         .and_then(|site| Some((site, site.values.iter().find(|it| it.0 == value)?.1)));
     let (site, operand) = found
         .ok_or_else(|| error!(NotFound, "the object of this call has no AiValue with the id {}", value.0))?;
-    let is_question = matches!(call.kind, AiCallKind::Condition | AiCallKind::Input);
+
     Ok(match operand {
         Operand::Constant(value) => Meaning::Fixed(value),
         Operand::Itself => Meaning::Fixed(call.entity.into()),
-        Operand::Key(key) if is_question && site.target == Some(key) => Meaning::Fixed(call.target.into()),
+        Operand::Key(key) if is_of_target && site.target == Some(key) => Meaning::Fixed(call.target.into()),
         Operand::Key(key) => Meaning::Key(&library.programs[usize::from(site.program)].keys[key]),
     })
 }
@@ -119,7 +122,9 @@ impl World {
 
     /// What an [`AiValue`](super::AiValue) in a call's object is now: a constant, or what its key or parameter holds.
     pub fn ai_value(&self, call: &AiCall, value: AssetId) -> Result<KeyValue> {
-        Ok(match meaning(self.ai_call_assets(call), call, value)? {
+        // By the time of an abort, the key may hold the next option's target.
+        let is_of_target = call.kind.is_question() || call.kind == AiCallKind::Abort;
+        Ok(match meaning(self.ai_call_assets(call), call, value, is_of_target)? {
             Meaning::Fixed(value) => value,
             Meaning::Key(key) => self.brains()?.read_key(self, call.entity, key),
         })
@@ -128,7 +133,7 @@ impl World {
     /// Writes the key that such a value names.
     pub fn set_ai_value(&mut self, call: &AiCall, value: AssetId, new: impl Into<KeyValue>) -> Result<()> {
         let assets = self.ai_call_assets(call).clone();
-        match meaning(&assets, call, value)? {
+        match meaning(&assets, call, value, call.kind.is_question())? {
             Meaning::Key(key) => self.set_key(call.entity, &key.name, new),
             Meaning::Fixed(_) => Err(error!(
                 InvalidArgument,

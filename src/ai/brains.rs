@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::blackboard::{BlackboardEntry, KeyId};
 use super::calls::{AiCall, AiCallKind, AiRun};
@@ -14,6 +14,7 @@ use super::senses::Senses;
 use crate::Result;
 use crate::asset::Assets;
 use crate::ecs::module::{Hook, Module, Staged};
+use crate::ecs::random::mix;
 use crate::ecs::{Changed, ComponentId, Entity, EventKind, Observer, Query, Step, World};
 use crate::error::{error, warn_of_growth};
 use crate::schema::AssetId;
@@ -94,6 +95,8 @@ pub(super) struct Brains {
     pub deferred: FxHashMap<Entity, Vec<BlackboardEntry>>,
     pub senses: Senses,
     pub calls: Vec<AiCall>,
+    /// The runs that ended in the last batch, but had been aborted by then.
+    pub overtaken: FxHashSet<(Entity, AiRun)>,
     /// This tick's questions to the host, by entity, site and target.
     pub answers: FxHashMap<(Entity, u32, Entity), Option<f32>>,
     pub stats: AiStats,
@@ -144,6 +147,7 @@ impl Brains {
             deferred: FxHashMap::default(),
             senses: Senses::default(),
             calls: Vec::new(),
+            overtaken: FxHashSet::default(),
             answers: FxHashMap::default(),
             stats: AiStats::default(),
             entities: Vec::new(),
@@ -246,6 +250,21 @@ impl Brains {
         self.senses.enlist(entity, program.is_some_and(|program| !program.sensed.is_empty()));
     }
 
+    /// Dissolves the squads whose entity is gone, and lists their members.
+    fn disband(&mut self, world: &World, members: &mut Vec<Entity>) {
+        let mut next = self.squads.first().copied();
+        while let Some((squad, member)) = next {
+            let mut rest = (squad, Entity::from_bits(u64::MAX));
+            if !world.is_alive(squad) {
+                rest.1 = member;
+                self.squads.remove(&rest);
+                self.squad_of.remove(&member);
+                members.push(member);
+            }
+            next = self.squads.range(rest..).next().copied();
+        }
+    }
+
     /// Rebuilds every index from the components, and changes none of those.
     fn reindex(&mut self, world: &mut World) -> Result<()> {
         let removals = match &self.watch {
@@ -323,7 +342,10 @@ impl Brains {
         library: &Library,
         entity: Entity,
     ) -> Result<()> {
-        let brain = world.read::<Brain>(entity, self.ids.brain).unwrap_or_default();
+        let mut brain = world.read::<Brain>(entity, self.ids.brain).unwrap_or_default();
+        if !world.is_alive(brain.squad) {
+            brain.squad = Entity::NULL;
+        }
         let (wanted, owner) = (library.of_asset(brain.asset), memory::owner_word(entity, brain.squad));
         if wanted.is_some_and(|it| {
             self.program_of(world, library, entity).is_some_and(|had| std::ptr::eq(it, had))
@@ -341,11 +363,15 @@ impl Brains {
         }
         self.enlist(entity, brain.squad, wanted);
         let words = self.memory(world, entity);
-        let (count, alarm) =
-            (words.first().map_or(0, |word| word >> 32), words.get(ALARM).map_or(0, |it| *it));
+        // A new memory counts from a place of its own, so that no run of an earlier one is taken for its.
+        let count = words.first().map_or(mix(world.time.tick), |word| *word) >> 32;
+        let alarm = words.get(ALARM).map_or(0, |it| *it);
         self.alarms.remove(&(alarm & !AWAKE, entity));
         let Some(program) = wanted else {
-            if brain.asset.0 != 0 {
+            if let Some(old) = old.filter(|old| old.asset == brain.asset) {
+                self.senses
+                    .complain(format!("a Brain has the tree '{}', which the new assets lack", old.name));
+            } else if brain.asset.0 != 0 {
                 self.senses
                     .complain(format!("a Brain has the asset {}, which is no BehaviourTree", brain.asset.0));
             }
@@ -378,6 +404,7 @@ impl Brains {
         changed.clear();
         let watch = self.watch.as_mut().expect("reindexing makes it");
         watch.changed.each(world, |entity| changed.push(entity))?;
+        self.disband(world, &mut changed);
         changed.sort_unstable_by_key(|entity| entity.index());
         let former = if is_reload { self.retired.clone() } else { assets.clone() };
         for &entity in &changed {

@@ -21,6 +21,12 @@ pub enum AiCallKind {
     Input = 5,
 }
 
+impl AiCallKind {
+    pub(super) fn is_question(self) -> bool {
+        matches!(self, Self::Condition | Self::Input)
+    }
+}
+
 /// How an action is getting on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -34,6 +40,12 @@ pub enum AiStatus {
     Running = 3,
     /// It goes on without calls, until [`World::finish_ai_action`](crate::ecs::World::finish_ai_action).
     Waiting = 4,
+}
+
+impl AiStatus {
+    pub(super) fn has_ended(self) -> bool {
+        matches!(self, Self::Success | Self::Failure)
+    }
 }
 
 /// The host's answer to a call.

@@ -141,7 +141,8 @@ pub(super) enum Op {
     /// The tick at which it fails.
     TimeLimit(Operand),
     Subtree,
-    /// The tick of the next run, and 1 while the task runs. The task is the second child.
+    /// The tick of the next run, and 1 while the task runs, or before the owner starts [`Op::OPENING`] and four times
+    /// the tick. The task is the second child.
     Service {
         interval: f32,
     },
@@ -164,6 +165,10 @@ pub(super) enum Op {
     },
     /// A `memory::Action`.
     Host(Hosted),
+}
+
+impl Op {
+    pub const OPENING: u64 = 2;
 }
 
 pub(super) struct Gate {
@@ -331,7 +336,8 @@ impl Program {
             Op::Utility(_) => word(0) == place + 1,
             Op::Condition(gate) => !gate.asks_host || word(0) == 0,
             Op::Loop { .. } => word(1) == 0,
-            Op::Service { .. } => place == 0 || word(1) != 0,
+            Op::Service { .. } if place == 0 => word(1) & Op::OPENING == 0,
+            Op::Service { .. } => word(1) != 0,
             _ => true,
         };
         (0..).zip(&node.children).filter(|&(place, _)| is_running(place)).map(|(_, &child)| child).collect()

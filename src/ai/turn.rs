@@ -24,6 +24,8 @@ pub(super) struct Turn {
     handlers: Vec<(&'static str, Handler)>,
     calls: Vec<AiCall>,
     answers: Vec<Option<AiAnswer>>,
+    /// The rest of the round's calls, which depend on those answers.
+    later: Vec<AiCall>,
     rounds_left: u32,
     /// Whether the hook is being called again, after the host's step.
     is_resuming: bool,
@@ -64,6 +66,7 @@ impl Module for Turn {
     fn restore(&mut self, _: &mut World, _: Staged) {
         self.calls.clear();
         self.answers.clear();
+        self.later.clear();
     }
 
     fn heap_bytes(&self) -> usize {
@@ -75,6 +78,14 @@ impl Turn {
     /// Runs the brains that are awake, and takes their calls. Returns whether there was anything to do.
     fn next_round(&mut self, world: &mut World) -> Result<bool> {
         world.with_brains(|brains, world| {
+            let overtaken = std::mem::take(&mut brains.overtaken);
+            if !self.later.is_empty() {
+                self.calls.extend(
+                    self.later.drain(..).filter(|call| !overtaken.contains(&(call.entity, call.run))),
+                );
+                self.hold_back();
+                return Ok(true);
+            }
             let may_run = self.rounds_left > 1;
             if self.rounds_left == 1 && brains.has_work() {
                 brains.report_restless(world);
@@ -86,7 +97,7 @@ impl Turn {
             }
             if !brains.calls.is_empty() {
                 std::mem::swap(&mut self.calls, &mut brains.calls);
-                self.answers.resize(self.calls.len(), None);
+                self.hold_back();
                 forget_burst(&mut self.calls);
                 forget_burst(&mut self.answers);
             }
@@ -96,6 +107,26 @@ impl Turn {
             }
             Ok(runs || !self.calls.is_empty())
         })
+    }
+
+    /// An action can be aborted in the round that calls it. Its abort, and its entity's further calls, then wait for
+    /// the answer, since an action that has ended gets none.
+    fn hold_back(&mut self) {
+        let mut kept = 0;
+        for place in 0..self.calls.len() {
+            let call = self.calls[place];
+            let mut earlier = self.calls[..kept].iter().rev().take_while(|it| it.entity == call.entity);
+            if self.later.last().is_some_and(|it| it.entity == call.entity)
+                || call.kind == AiCallKind::Abort && earlier.any(|it| it.run == call.run)
+            {
+                self.later.push(call);
+            } else {
+                self.calls[kept] = call;
+                kept += 1;
+            }
+        }
+        self.calls.truncate(kept);
+        self.answers.resize(kept, None);
     }
 
     /// Has Rust's handlers answer their calls, and leaves the others.
@@ -244,8 +275,7 @@ impl World {
                 .kind;
             let Some(answer) = answer? else { continue };
             ensure!(
-                matches!(kind, AiCallKind::Condition | AiCallKind::Input)
-                    == matches!(answer, AiAnswer::Value(_)),
+                kind.is_question() == matches!(answer, AiAnswer::Value(_)),
                 InvalidArgument,
                 "call {place} is of the kind {kind:?}, which {answer:?} does not answer"
             );

@@ -92,3 +92,22 @@ fn a_copy_has_the_keys_and_starts_afresh() {
     assert_eq!((scene.tick(), scene.last_call().entity), ("Start go".to_owned(), copy));
     assert_eq!(["count", "target"].map(|it| scene.world.key(copy, it).unwrap()), [7.into(), copy.into()]);
 }
+
+#[test]
+fn the_end_of_a_squad_wakes_its_members_with_or_without_a_restore() {
+    for restores in [false, true] {
+        let mut scene = with_keys(json!({"alarm": {"Type": "Bool", "Shared": true}}), reacting_to("alarm"));
+        let squad = scene.world.spawn(()).unwrap();
+        scene.world.get_mut::<Brain>(scene.entity).unwrap().squad = squad;
+        assert_eq!(scene.set("alarm", true).tick(), "Start react");
+        scene.world.destroy(squad).unwrap();
+        for (calls, runs) in [("Abort react", 1), ("", 0)] {
+            if restores {
+                let save = scene.world.save().unwrap();
+                scene.world.restore(&save).unwrap();
+            }
+            let before = scene.world.ai_stats().runs;
+            assert_eq!((&*scene.tick(), scene.world.ai_stats().runs - before), (calls, runs));
+        }
+    }
+}

@@ -118,3 +118,52 @@ fn values_of_a_games_own_nodes_follow_the_parameters_of_each_use() {
     assert_eq!((scene.key("x"), scene.key("y")), (0.0.into(), 7.5.into()));
     assert!(scene.set("a", true).world.tick().unwrap_err().message().contains("it names no key here"));
 }
+
+#[test]
+fn a_services_owner_starts_with_what_the_host_answered() {
+    let mut root = node("Selector", [when("x > 0", "None", waits("eat")), waits("rest")]);
+    root["Services"] =
+        json!([{"Interval": 1, "Run": {"$type": "Store", "Key": "x", "Input": {"$type": "Hunger"}}}]);
+    let mut scene = scene(root);
+    scene.world.on_ai_input(|_, _: &Hunger, _| Ok(3.0)).unwrap();
+    assert_eq!(scene.tick(), "Start eat");
+}
+
+#[test]
+fn an_action_that_ends_as_it_is_interrupted_gets_no_abort() {
+    let race = json!({"$type": "Parallel", "Until": "Any", "Children": [act("quick", "Succeeds"), waits("slow"), wait(0.0)]});
+    let mut scene = Scene::of(node("Sequence", [race, waits("next")]));
+    assert_eq!(scene.tick(), "Start quick, Start slow, Abort slow, Start next");
+}
+
+#[test]
+fn a_run_of_an_earlier_brain_is_over() {
+    let mut scene = Scene::of(waits("job"));
+    scene.tick();
+    let (entity, run, again) = (scene.entity, scene.last_call().run, brain(&scene.world, "main"));
+    scene.world.remove::<Brain>(entity).unwrap();
+    assert_eq!(scene.tick(), "Abort job");
+    scene.world.add(entity, again).unwrap();
+    assert_eq!(scene.tick(), "Start job");
+    assert!(!scene.world.finish_ai_action(entity, run, true).unwrap());
+}
+
+#[test]
+fn an_abort_reads_the_target_of_its_own_run() {
+    let option = json!({"Targets": {"With": "Intruder", "Radius": 9}, "TargetKey": "target",
+                        "Run": {"$type": "Total", "From": [], "To": "target"}});
+    let file = tree(json!({"$type": "Utility", "Interval": 0.1, "Options": [option]})).to_string();
+    let mut scene = Scene::new(types().add::<Total>().unwrap().load_memory([("ai.json", file)]).unwrap());
+    let (sender, seen) = std::sync::mpsc::channel();
+    let handler = move |world: &mut World, it: &Total, call: &AiCall| {
+        sender.send((call.kind, world.ai_value(call, it.to.id)?.entity())).unwrap();
+        Ok(AiStatus::Waiting)
+    };
+    scene.world.on_ai_action(handler).unwrap();
+    let [near, far] = [1.0, 2.0].map(|x| scene.world.spawn((Intruder {}, place(x, 0.0))).unwrap());
+    scene.tick();
+    scene.world.set(near, place(50.0, 0.0)).unwrap();
+    scene.tick();
+    let expected = [(AiCallKind::Start, near), (AiCallKind::Abort, near), (AiCallKind::Start, far)];
+    assert_eq!(seen.try_iter().collect::<Vec<_>>(), expected);
+}

@@ -41,7 +41,7 @@ fn a_reload_restarts_only_the_brains_whose_assets_changed() {
     assert!(scene.world.finish_ai_action(other.entity, other.run, true).unwrap());
 
     scene.world.set_assets(Assets::default()).unwrap();
-    assert!(scene.world.tick().unwrap_err().message().contains("which is no BehaviourTree"));
+    assert!(scene.world.tick().unwrap_err().message().contains("the tree 'main', which the new assets lack"));
     assert_eq!(scene.calls.lock().unwrap().last().unwrap().0, "Abort new");
 }
 

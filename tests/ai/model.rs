@@ -121,11 +121,15 @@ impl Model {
         (is_open && inner.0, mode >= 2 || inner.1)
     }
 
+    fn awaits_an_answer(&self) -> bool {
+        self.is_running && (self.status.1 || self.children.iter().any(Self::awaits_an_answer))
+    }
+
     fn halt(&mut self, board: &mut Board) {
         if std::mem::take(&mut self.is_running) {
             self.children.iter_mut().for_each(|child| child.halt(board));
             match (self.kind, self.status) {
-                (Kind::Act(..), (AiStatus::Success | AiStatus::Failure, false)) => {}
+                (Kind::Act(..), (AiStatus::Success | AiStatus::Failure, _)) => {}
                 (Kind::Act(title, _), _) => board.log.push(format!("Abort {title}")),
                 (Kind::Cooldown { ticks, .. }, _) => self.ticks_left = ticks,
                 _ => {}
@@ -207,6 +211,9 @@ impl Model {
                 if starts || self.ticks_left == 0 && (board.tick + board.phase).is_multiple_of(ticks.into()) {
                     self.ticks_left = 1;
                     _ = is_busy || task.poll(board).is_none();
+                }
+                if task.awaits_an_answer() && !self.children[0].is_running {
+                    return None;
                 }
                 self.children[0].poll(board)
             }

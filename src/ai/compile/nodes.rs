@@ -6,7 +6,7 @@ use super::keys::{ANY, Arguments, ENTITY, NUMBER, PLACE, SCALAR, fitting};
 use super::questions::all;
 use super::{At, Compiler, MAX_DEPTH, MAX_NODES};
 use crate::ai::assets::{
-    AiConditionKind, AiNode, AiNodeKind as Kind, AiService, AiValue, BehaviourTree, KeyType,
+    AiCondition, AiConditionKind, AiNode, AiNodeKind as Kind, AiService, AiValue, BehaviourTree, KeyType,
 };
 use crate::ai::program::{Gate, Node, NodeIndex, Op, Operand, Test, Utility, Walk, WalkKind};
 use crate::schema::AssetId;
@@ -43,15 +43,27 @@ impl Compiler<'_, '_> {
         let name = self.type_name(node.id);
         match &node.kind {
             _ if !node.label.is_empty() => node.label.as_str().into(),
-            Kind::Condition { r#if, .. } => match &r#if.kind {
-                AiConditionKind::Keys { test } => format!("If {test}").into(),
-                _ => format!("If {}", self.type_name(r#if.id)).into(),
-            },
+            Kind::Condition { r#if, .. } => format!("If {}", self.wording(r#if)).into(),
             Kind::Subtree { tree, .. } => self.assets.object(tree.id()).map_or(name, |it| it.name()).into(),
             Kind::UseAbility { ability, .. } => {
                 format!("Use {}", self.assets.object(ability.id()).map_or(name, |it| it.name())).into()
             }
             _ => name.into(),
+        }
+    }
+
+    fn wording(&self, condition: &AiCondition) -> String {
+        let part = |it: &AiCondition| match it.kind {
+            AiConditionKind::All { .. } | AiConditionKind::Any { .. } => format!("({})", self.wording(it)),
+            _ => self.wording(it),
+        };
+        let list = |of: &[AiCondition], word| of.iter().map(part).collect::<Vec<_>>().join(word);
+        match &condition.kind {
+            AiConditionKind::Keys { test } => test.clone(),
+            AiConditionKind::All { of } => list(of, " and "),
+            AiConditionKind::Any { of } => list(of, " or "),
+            AiConditionKind::Not { r#if } => format!("not {}", part(r#if)),
+            _ => self.type_name(condition.id).into(),
         }
     }
 

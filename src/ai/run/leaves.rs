@@ -77,6 +77,7 @@ impl Run<'_> {
             self.brains.open.insert((self.entity, serial, self.program.index, index));
         }
         self.words[state] = Action::called(serial, self.now).word();
+        self.unanswered += 1;
         self.call(kind, index, hosted, serial);
         Status::Running
     }
@@ -84,6 +85,7 @@ impl Run<'_> {
     pub(super) fn abort_action(&mut self, index: NodeIndex, hosted: Hosted) {
         let action = Action::read(self.words[self.program.node(index).state]);
         if action.is_open() {
+            self.unanswered -= i32::from(action.phase == Action::CALLED);
             self.brains.open.remove(&(self.entity, action.serial, self.program.index, index));
             self.call(AiCallKind::Abort, index, hosted, action.serial);
         }

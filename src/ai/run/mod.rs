@@ -47,6 +47,8 @@ pub(super) struct Run<'a> {
     /// The earliest tick that a node waits for.
     alarm: Option<u64>,
     laps_left: u32,
+    /// How many nodes of this walk wait for the host to answer.
+    unanswered: i32,
     /// The target that is being scored, and the key that stands for it.
     candidate: Option<(KeyIndex, Entity)>,
 }
@@ -71,6 +73,7 @@ impl<'a> Run<'a> {
             now,
             alarm: None,
             laps_left: MAX_LAPS,
+            unanswered: 0,
             candidate: None,
         }
     }
@@ -361,13 +364,21 @@ impl<'a> Run<'a> {
 
     fn service(&mut self, node: &Node, interval: f32, starts: bool) -> Status {
         let (due, task) = (node.state, node.children[1]);
-        let mut is_busy = !starts && self.words[due + 1] != 0 && self.run(task, false) == Status::Running;
+        let (unanswered, opening) = (self.unanswered, self.now << 2 | Op::OPENING);
+        let before = if starts { opening } else { self.words[due + 1] };
+        let mut is_busy = !starts && before != 0 && self.run(task, false) == Status::Running;
         if starts || self.now >= self.words[due] {
             self.words[due] = self.next_beat(interval);
             is_busy = is_busy || self.run(task, true) == Status::Running;
         }
+        // The owner sees what the first run writes, even if that takes the host's answers.
+        if before == opening && is_busy && self.unanswered > unanswered {
+            self.words[due + 1] = opening;
+            self.brains.wake(self.world, self.entity);
+            return Status::Running;
+        }
         self.words[due + 1] = is_busy.into();
-        let status = self.run(node.children[0], starts);
+        let status = self.run(node.children[0], before & Op::OPENING != 0);
         if status == Status::Running {
             self.sleep_until(self.words[due]);
         } else if is_busy {

@@ -77,8 +77,10 @@ impl Run<'_> {
     fn ask(&mut self, kind: AiCallKind, hosted: Hosted) -> Option<f32> {
         let (entity, target) = (self.entity, self.target_of(hosted));
         if let Some(&answer) = self.brains.answers.get(&(entity, hosted.site, target)) {
+            self.unanswered += i32::from(answer.is_none());
             return answer;
         }
+        self.unanswered += 1;
         self.brains.answers.insert((entity, hosted.site, target), None);
         self.brains.call(kind, entity, hosted, target, AiRun::default());
         None
