@@ -213,7 +213,9 @@ impl Brains {
             entries.push(entry);
             world.add_buffer(holder, entries)?;
         } else {
-            world.add_buffer(holder, &[entry])?;
+            // A block for one key would seldom be enough, and an outgrown one is kept.
+            world.add_buffer(holder, &[entry; 2])?;
+            world.buffer_mut::<BlackboardEntry>(holder)?.truncate(1);
         }
         if key.is_shared {
             self.wake_squad(world, library, holder, key.id);

@@ -406,6 +406,9 @@ impl Brains {
         watch.changed.each(world, |entity| changed.push(entity))?;
         self.disband(world, &mut changed);
         changed.sort_unstable_by_key(|entity| entity.index());
+        let newcomers =
+            changed.iter().filter(|&&entity| world.find(entity, self.ids.memory).is_none()).count();
+        world.stores[self.ids.memory].reserve_members(newcomers);
         let former = if is_reload { self.retired.clone() } else { assets.clone() };
         for &entity in &changed {
             self.reconcile(world, Library::of(&former), library, entity)?;

@@ -173,10 +173,14 @@ impl Service {
         ensure!(
             keys.len() == key_count,
             InvalidArgument,
-            "'{name}' takes {key_count} keys, not {}",
+            "the number of keys for '{name}' is {key_count}, not {}",
             keys.len()
         );
-        ensure!(size <= limit, LimitReached, "a payload of {size} bytes is over the limit of {limit}");
+        ensure!(
+            size <= limit,
+            LimitReached,
+            "a payload of {size} bytes for '{name}' is over the limit of {limit}"
+        );
         keys.iter().try_for_each(Key::validate)?;
         for (index, access) in accesses.iter().enumerate() {
             let key = &keys[access.key];

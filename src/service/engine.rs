@@ -404,7 +404,10 @@ impl Engine {
     fn apply(&mut self, ticket: Ticket) {
         let pending = self.requests.get_mut(&ticket).expect("a request lasts until its reply");
         for Change { slot, value, .. } in pending.changes.drain(..) {
-            pending.versions[slot] = pending.versions[slot].wrapping_add(1);
+            // A transient component forgets its version when it goes, and must still never reuse one.
+            let home = self.setup.desc.components[pending.call.accesses[slot].component.0 as usize].home;
+            pending.versions[slot] =
+                if home == Home::Transient { ticket } else { pending.versions[slot].wrapping_add(1) };
             self.cache.set(pending.cells[slot], Presence::Loaded, value, pending.versions[slot]);
         }
         let mut reply = pending.outcome.take().expect("a request that has run has an outcome");
@@ -415,7 +418,18 @@ impl Engine {
     }
 
     fn expire(&mut self, ticket: Ticket) {
-        self.refuse_if_queued(ticket, Status::Expired, "the request's deadline passed before it could run");
+        let Some(pending) = self.requests.get(&ticket) else { return };
+        let cause = match pending.stage {
+            _ if pending.ungranted > 0 => "earlier requests held its components",
+            _ if pending.outcome.is_some() => "what it read kept changing in the store",
+            Stage::Waiting => "its components were being loaded",
+            _ => "every thread was busy",
+        };
+        self.refuse_if_queued(
+            ticket,
+            Status::Expired,
+            &format!("the request's deadline passed while {cause}"),
+        );
     }
 
     fn refuse_if_queued(&mut self, ticket: Ticket, status: Status, message: &str) {

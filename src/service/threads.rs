@@ -61,10 +61,11 @@ fn load(shared: &Shared, database: &mut dyn Database) {
         let outcomes = MutexGuard::unlocked(&mut engine, || {
             contained(|| {
                 let names: Vec<_> = wanted.iter().map(|(stored, key)| (&*stored.desc.name, &**key)).collect();
-                let decode = |((text, version), (stored, _)): (database::Row, &(&super::StoredDesc, _))| {
+                let decode = |(row, (stored, _)): (Result<database::Row>, &(&super::StoredDesc, _))| {
+                    let (text, version) = row?;
                     Ok((text.map(|text| json::decode(stored, &text)).transpose()?, version))
                 };
-                Ok(database.load(&names)?.into_iter().zip(&wanted).map(decode).collect())
+                Ok(database::load(database, &names).into_iter().zip(&wanted).map(decode).collect())
             })
             .unwrap_or_else(|error| vec![Err(error); count])
         });

@@ -46,7 +46,7 @@ TEST_F(Services, RequestsAreTransactionsThatOutliveTheService) {
                      first.call(Request(earn, {"ada"}).payload(-16)).value<int32_t>());
         const Reply missing = first.call(Request(pay, {"ada", 7}));
         EXPECT_EQ(std::make_pair(missing.status, missing.slot), std::make_pair(uint32_t{TKS_REPLY_MISSING}, 1u));
-        EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "takes 2 keys", first.call(Request(pay, {"ada"})));
+        EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "is 2, not 1", first.call(Request(pay, {"ada"})));
 
         ASSERT_TRUE(first.call(Request::write(7, Purse{0})));
         std::vector<std::future<Reply>> replies;

@@ -13,6 +13,8 @@ on_each_database!(
     idle_components_are_evicted_by_age,
     a_transient_component_is_never_stored_nor_evicted_for_room,
     a_damaged_row_fails_only_the_requests_that_need_it,
+    a_row_that_the_database_refuses_fails_no_other_of_its_group,
+    a_transient_component_never_reuses_a_version,
 );
 
 fn only_what_is_named_is_loaded_and_only_once(store: &Store) {
@@ -76,4 +78,53 @@ fn a_damaged_row_fails_only_the_requests_that_need_it(store: &Store) {
 
     store.sql(r#"UPDATE tickstone_components SET value = '{"amount": 7}' WHERE component = 'Gold'"#);
     assert_eq!(bank.gold_of("ada"), 7);
+}
+
+/// The keys whose requests fail, of twenty that end at once, while what `gate` returns is held.
+fn refused_of_a_group<T>(bank: &Bank, gate: impl FnOnce() -> T) -> Vec<u64> {
+    (0..20).for_each(|key| _ = bank.number(bank.earn(&key.to_string(), 1)));
+    let _held = gate();
+    (0..20).for_each(|key| bank.submit(bank.earn(&key.to_string(), key).tag(key as u64)).unwrap());
+    let jobs: Vec<_> = (0..20).map(|_| bank.job()).collect();
+    jobs.into_iter().for_each(|job| bank.run(job));
+    let refused = (0..20).map(|_| bank.reply()).filter(|reply| reply.status != Status::Done);
+    refused.inspect(|reply| assert_eq!(reply.status, Status::Unavailable)).map(|reply| reply.tag).collect()
+}
+
+fn a_row_that_the_database_refuses_fails_no_other_of_its_group(store: &Store) {
+    let bank = Bank::open(store.options());
+    store.sql(if store.url.starts_with("postgresql:") {
+        "ALTER TABLE tickstone_components ADD CHECK (value ->> 'amount' <> '13')"
+    } else {
+        "CREATE TRIGGER unlucky BEFORE UPDATE ON tickstone_components WHEN new.value ->> 'amount' = 13
+         BEGIN SELECT raise(ABORT, 'unlucky'); END"
+    });
+    assert_eq!(refused_of_a_group(&bank, || ()), [12]);
+    assert_eq!([bank.gold_of("12"), bank.gold_of("13")], [1, 14]);
+}
+
+#[test]
+#[cfg(all(feature = "postgres", unix))]
+fn a_row_that_plain_sql_has_locked_holds_up_no_other() {
+    let store = Store::postgres();
+    let keeps = || {
+        let mut client = ::postgres::Client::connect(&store.url, ::postgres::NoTls).unwrap();
+        client.batch_execute("BEGIN; SELECT FROM tickstone_components WHERE key = '7' FOR UPDATE").unwrap();
+        client
+    };
+    assert_eq!(refused_of_a_group(&Bank::open(store.options()), keeps), [7]);
+}
+
+fn a_transient_component_never_reuses_a_version(store: &Store) {
+    let mut options = store.options();
+    options.max_idle = Duration::ZERO;
+    let bank = Bank::at(Home::Transient, options);
+    let write = |version| bank.ask(Request::write(bank.gold, "ada", version).payload(1_i64.to_ne_bytes()));
+    let (first, deadline) = (write(None).version, Instant::now() + PATIENCE);
+    while bank.stats().resident > 0 {
+        assert!(Instant::now() < deadline);
+        std::thread::yield_now();
+    }
+    write(None);
+    assert_ends(&write(Some(first)), Status::Changed, "");
 }

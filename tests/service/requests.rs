@@ -125,7 +125,7 @@ fn full_queues_are_busy_and_late_requests_expire(store: &Store) {
     assert_ends(
         &bank.ask(bank.earn("ada", 100).timeout(Duration::from_millis(5))),
         Status::Expired,
-        "deadline",
+        "deadline passed while earlier requests held",
     );
 
     let busy = |key| bank.submit(bank.earn(key, 100)).map_err(|it| (it.kind(), it.message().to_owned()));

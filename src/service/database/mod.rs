@@ -16,8 +16,8 @@ use std::collections::{HashMap, HashSet};
 use std::time::{Duration, SystemTime};
 
 use super::{Home, ServiceDesc, Status, StoredId};
-use crate::Result;
 use crate::error::ensure;
+use crate::{Error, ErrorKind, Result};
 
 /// The version of the tables, and of the JSON in them.
 const FORMAT: i64 = 1;
@@ -85,7 +85,7 @@ pub(super) struct Current {
     receipts: HashMap<String, (i64, Vec<u8>)>,
 }
 
-/// One connection.
+/// One connection. An error that a single row may have caused has the kind `InvalidArgument`.
 pub(super) trait Database: Send {
     /// Creates the tables if need be, and returns their format.
     fn prepare(&mut self) -> Result<i64>;
@@ -101,7 +101,7 @@ pub(super) trait Database: Send {
         now: i64,
     ) -> Result<()>;
     /// A failure says whether the transaction is sure to have been dropped.
-    fn commit(&mut self) -> Result<(), (Status, crate::Error)>;
+    fn commit(&mut self) -> Result<(), (Status, Error)>;
     fn roll_back(&mut self);
     /// Forgets at most `limit` ids from before a time, and returns their number.
     fn prune(&mut self, before: i64, limit: i64) -> Result<i64>;
@@ -134,7 +134,7 @@ fn connect(database: &str) -> Result<Box<dyn Database>> {
 }
 
 #[cfg(not(all(feature = "sqlite", feature = "postgres")))]
-fn lacks(feature: &str) -> crate::Error {
+fn lacks(feature: &str) -> Error {
     crate::error::error!(Incompatible, "this native library was built without the Cargo feature `{feature}`")
 }
 
@@ -167,11 +167,30 @@ pub(super) fn prune(database: &mut dyn Database, lifetime: Duration) -> Result<b
     Ok(database.prune(before, PRUNE_BATCH)? == PRUNE_BATCH)
 }
 
+/// The halves of a group, if its failure may be the fault of one member. Trying each keeps the others out of it.
+fn halves<'a, T>(group: &'a [T], error: &Error) -> Option<[&'a [T]; 2]> {
+    (group.len() > 1 && error.kind() == ErrorKind::InvalidArgument)
+        .then(|| group.split_at(group.len() / 2).into())
+}
+
+pub(super) fn load(database: &mut dyn Database, names: &[Name<'_>]) -> Vec<Result<Row>> {
+    match database.load(names) {
+        Ok(rows) => rows.into_iter().map(Ok).collect(),
+        Err(error) => match halves(names, &error) {
+            Some(halves) => halves.into_iter().flat_map(|half| load(database, half)).collect(),
+            None => vec![Err(error); names.len()],
+        },
+    }
+}
+
 /// The requests of a group hold their claims, so none writes what another reads, and each is judged alone.
 pub(super) fn commit(database: &mut dyn Database, desc: &ServiceDesc, group: &[Transaction]) -> Vec<Verdict> {
     let staged = stage(database, desc, group).map_err(|error| (Status::Unavailable, error));
     staged.and_then(|verdicts| database.commit().map(|()| verdicts)).unwrap_or_else(|(status, error)| {
         database.roll_back();
+        if let Some(halves) = halves(group, &error).filter(|_| status == Status::Unavailable) {
+            return halves.into_iter().flat_map(|half| commit(database, desc, half)).collect();
+        }
         let refusal = |transaction: &Transaction| {
             let status = if transaction.writes() { status } else { Status::Unavailable };
             Verdict::Refused(status, format!("the commit failed: {error}"))

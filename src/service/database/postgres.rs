@@ -90,7 +90,16 @@ pub(super) fn explain(cause: &postgres::Error) -> String {
 }
 
 fn failure(cause: postgres::Error) -> Error {
-    error!(Io, "PostgreSQL: {}", explain(&cause))
+    // Bad data, a constraint, a size, a row that plain SQL has locked, and a trigger's exception.
+    const OF_ONE_ROW: [&str; 5] = ["22", "23", "54", "55P03", "P0"];
+    let is_of_one_row =
+        cause.code().is_some_and(|state| OF_ONE_ROW.iter().any(|it| state.code().starts_with(it)));
+    let text = explain(&cause);
+    if is_of_one_row {
+        error!(InvalidArgument, "PostgreSQL: {text}")
+    } else {
+        error!(Io, "PostgreSQL: {text}")
+    }
 }
 
 /// Whether the server itself refused a statement, as opposed to the connection ending.
@@ -177,8 +186,8 @@ impl Database for Postgres {
             let mut select = select_named!("version", "");
             if lock {
                 session.query(LOCK, &[&locks])?;
-                // The rows' own locks keep out plain SQL too.
-                select = select_named!("version", "FOR UPDATE OF stored");
+                // The rows' own locks keep out plain SQL too. Waiting for one would hold up every other key.
+                select = select_named!("version", "FOR UPDATE OF stored NOWAIT");
             }
             let versions = session.by_name(select, names, |row| Ok(row.try_get::<_, i64>(1)? as u64))?;
             let mut receipts = HashMap::new();

@@ -30,6 +30,9 @@ fn is_busy(cause: &rusqlite::Error) -> bool {
 fn failure(cause: rusqlite::Error) -> Error {
     match cause.sqlite_error_code() {
         Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => error!(Corrupt, "SQLite: {cause}"),
+        Some(ErrorCode::ConstraintViolation | ErrorCode::TooBig) => {
+            error!(InvalidArgument, "SQLite: {cause}")
+        }
         _ => error!(Io, "SQLite: {cause}"),
     }
 }

@@ -114,7 +114,7 @@ namespace Tickstone.Tests.BackEnd
             using Service service = Open(new ServiceOptions { MaxValueSize = 1000 });
             StringAssert.Contains("empty", Refusal(ReplyStatus.Invalid, service.Call(default(Earn), "")).Message);
             Refusal(ReplyStatus.Invalid, service.Call(default(Earn), "\ud800"));
-            StringAssert.Contains("takes 2 keys", Refusal(ReplyStatus.Invalid, service.Call(default(Pay), "ada")).Message);
+            StringAssert.Contains("is 2, not 1", Refusal(ReplyStatus.Invalid, service.Call(default(Pay), "ada")).Message);
             Get(service.Call(default(Earn), "ada"));
             StringAssert.Contains("limit of 1000", Refusal(ReplyStatus.Invalid, service.Call(new Forge { Name = new string('x', 1000) }, "ada")).Message);
             Assert.AreEqual(10, Get(service.Read<Purse>("ada")).Value.Gold);
@@ -131,7 +131,7 @@ namespace Tickstone.Tests.BackEnd
             Get(linger.Entered.Task);
             Get(service.Write("ada", new Armoury()));
             Refusal(ReplyStatus.Expired, service.Call(default(Earn), new CallOptions { Timeout = TimeSpan.FromMilliseconds(10) }, "ada"));
-            Task<int> waiting = service.Call(default(Earn), "ada");
+            Task<int> waiting = service.Call(default(Earn), new CallOptions { Timeout = System.Threading.Timeout.InfiniteTimeSpan }, "ada");
             Refusal(ReplyStatus.Busy, service.Call(default(Earn), "ada"));
 
             Task<bool> disposing = Task.Run(() => { service.Dispose(); return true; });

@@ -53,7 +53,7 @@ namespace Tickstone
             if (!areAlike && !saved.IsNull)
             {
                 string change = $"was saved as {Describe(was)} and is {Describe(now)} now";
-                Lose($"{change}, so it would take its default", $"{change}, so it took its default");
+                Lose(entity.IsNull ? change : $"{change}, so it would take its default", $"{change}, so it took its default");
             }
 
             return areAlike;

@@ -55,7 +55,7 @@ namespace Tickstone
         {
             using var arena = new NativeArena();
             request.size = (uint)sizeof(TksRequest);
-            request.timeout = (float)options.Timeout.TotalSeconds;
+            request.timeout = ServiceWork.Seconds(options.Timeout);
             request.keys = arena.Allocate<TksServiceKey>(keys.Length);
             request.key_count = (nuint)keys.Length;
             request.payload = arena.Copy(payload);

@@ -1,6 +1,7 @@
 #nullable enable
 using System;
 using System.Text;
+using System.Threading;
 using Tickstone.Interop;
 
 namespace Tickstone
@@ -10,12 +11,21 @@ namespace Tickstone
     {
         public static ReadOnlySpan<byte> DataOf(in TksWork work) => new ReadOnlySpan<byte>(work.data, (int)work.data_size);
 
+        public static float Seconds(TimeSpan time) => (float)(time == Timeout.InfiniteTimeSpan ? TimeSpan.MaxValue : time).TotalSeconds;
+
         public static StoredSlot Load(ComponentType type, in TksStoredValue value)
         {
             StoredSlot slot = type.CreateSlot();
-            if (value.exists != 0)
+            try
             {
-                slot.Load(new ReadOnlySpan<byte>(value.data, (int)value.data_size));
+                if (value.exists != 0)
+                {
+                    slot.Load(new ReadOnlySpan<byte>(value.data, (int)value.data_size));
+                }
+            }
+            catch (TickstoneException fault)
+            {
+                throw new TickstoneException(fault.Kind, $"Key '{NativeArena.Read(value.key)}': {fault.Message}");
             }
 
             return slot;
