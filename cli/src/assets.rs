@@ -73,7 +73,13 @@ fn read_types(mut files: Vec<PathBuf>, paths: &[PathBuf]) -> Result<AssetTypes> 
 /// Loads a folder or a file with the types files in or beside it.
 pub(crate) fn load(path: PathBuf) -> Result<Assets> {
     let paths = [path];
-    read_types(Vec::new(), &paths)?.load_paths(&paths).map_err(|problems| refusal(&problems, ""))
+    read_types(Vec::new(), &paths)?.load_paths(&paths).map_err(|problems| {
+        let lacks_types = problems.as_slice().iter().any(AssetProblem::is_unknown_type);
+        refusal(
+            &problems,
+            if lacks_types { "\nA game's own types come from a *.types.json beside its assets." } else { "" },
+        )
+    })
 }
 
 fn check(types: &AssetTypes, paths: &[PathBuf]) -> Result<String> {

@@ -56,6 +56,13 @@ impl View {
     fn open(&self) -> Result<World> {
         let mut world =
             World::from_replay(read(&self.file)?).with_context(|| self.file.display().to_string())?;
+        if let Some(info) = world.replay_info().filter(|info| !info.is_complete) {
+            eprintln!(
+                "warning: {} is cut short or damaged, and plays up to tick {}",
+                self.file.display(),
+                info.last_tick
+            );
+        }
         if let Some(path) = &self.assets {
             world.set_assets(crate::assets::load(path.clone())?)?;
         }

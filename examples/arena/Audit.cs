@@ -1,11 +1,13 @@
 using System.Collections.Generic;
 using System.Linq;
+using Demos;
 using Tickstone;
 
 namespace Arena
 {
     /// <summary>Compares what clients have received with what the server had on the same tick.</summary>
-    internal sealed class Audit
+    [EcsSystem(Phase.Update, Manual = true)]
+    internal sealed partial class Audit
     {
         private const int Ticks = 4 * Match.TickRate;
 
@@ -17,6 +19,7 @@ namespace Arena
         private readonly Dictionary<uint, (Vec3 Position, float Health)>[] history =
             Enumerable.Range(0, Ticks).Select(_ => new Dictionary<uint, (Vec3, float)>()).ToArray();
 
+        private readonly ulong[] recordedTicks = new ulong[Ticks];
         private ulong newest;
         private string? firstDifference;
 
@@ -26,20 +29,8 @@ namespace Arena
 
         public bool Passed => Checked > 0 && Differences == 0;
 
-        /// <summary>Call it after each of the server's ticks.</summary>
-        public void Record(Server server)
-        {
-            newest = server.World.Time.Tick;
-            Dictionary<uint, (Vec3, float)> states = history[newest % Ticks];
-            states.Clear();
-            foreach (Batch batch in server.World.Query().Read<Position>().Read<AttributeState>())
-            {
-                for (int row = 0; row < batch.Count; row++)
-                {
-                    states[server.NetworkId(batch.Entities[row])] = (batch.Read<Position>()[row].Value, batch.Read<AttributeState>()[row][Health]);
-                }
-            }
-        }
+        /// <summary>The milliseconds that recording took in the last frame, which are not the game's.</summary>
+        public double Cost { get; private set; }
 
         public void Check(Client client)
         {
@@ -57,10 +48,34 @@ namespace Arena
             ? $"The clients agree with the server in all {Checked:N0} states that were compared."
             : $"{Differences:N0} of {Checked:N0} states DIFFER from the server's. First, {firstDifference}.";
 
+        /// <summary>As a system, it sees a tick as that was sent, before any edit in the inspector.</summary>
+        private void Run(World world) => Cost = world.Time.Tick == newest ? 0 : TickTimes.Measure(() => Record((Server)world.Net!));
+
+        private void Record(Server server)
+        {
+            newest = server.World.Time.Tick;
+            recordedTicks[newest % Ticks] = newest;
+            Dictionary<uint, (Vec3, float)> states = history[newest % Ticks];
+            states.Clear();
+            foreach (Batch batch in server.World.Query().Read<Position>().Read<AttributeState>())
+            {
+                for (int row = 0; row < batch.Count; row++)
+                {
+                    states[server.NetworkId(batch.Entities[row])] = (batch.Read<Position>()[row].Value, batch.Read<AttributeState>()[row][Health]);
+                }
+            }
+        }
+
         private void Compare(Client client, uint id, ulong tick, Vec3 position, float health)
         {
             // A state older than the history must still have been true when the history starts.
             tick = tick + Ticks > newest ? tick : newest + 1 - Ticks;
+            if (recordedTicks[tick % Ticks] != tick)
+            {
+                // The inspector has stepped several ticks in one frame.
+                return;
+            }
+
             Checked++;
             bool existed = history[tick % Ticks].TryGetValue(id, out (Vec3 Position, float Health) truth);
             if (!existed || Vec3.Distance(truth.Position, position) > Rounding || truth.Health != health)

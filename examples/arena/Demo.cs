@@ -33,8 +33,26 @@ namespace Arena
             output.WriteLine($"Gold won: {string.Join(", ", players.Select(player => stage.Server.World.Read<Loot>(stage.Match.Heroes[player]).Gold))}.");
             stage.Match.End();
             output.WriteLine($"In the bank, with that of earlier runs: {string.Join(", ", players.Select(player => bank.SavingsOf(player).Result))}.");
-            output.WriteLine($"Watch it again with: tickstone replay view {replay}");
+            output.WriteLine($"Watch it again with: tickstone replay view \"{replay}\" {WriteScenery(stage.Server.World, options.Data)}");
             return passed;
+        }
+
+        /// <summary>Writes what a replay does not hold, and returns the options that name it.</summary>
+        private static string WriteScenery(World world, string folder)
+        {
+            (string assets, string level, string navmesh) = (Path.Combine(folder, "replay-assets"), Path.Combine(folder, "arena.level"), Path.Combine(folder, "arena.navmesh"));
+            Directory.CreateDirectory(assets);
+            foreach (string file in Directory.GetFiles(Stage.AssetFolder))
+            {
+                File.WriteAllBytes(Path.Combine(assets, Path.GetFileName(file)), File.ReadAllBytes(file));
+            }
+
+            File.WriteAllText(Path.Combine(assets, "arena.types.json"), new AssetTypes().ToTypesFile());
+            File.WriteAllBytes(navmesh, world.NavMesh!.Save());
+            using var empty = new World();
+            Level.Build(empty);
+            File.WriteAllBytes(level, empty.Physics.SaveCollisionLevel());
+            return $"--assets \"{assets}\" --level \"{level}\" --navmesh \"{navmesh}\"";
         }
 
         /// <summary>Ctrl+C ends the match early, and still pays the players.</summary>

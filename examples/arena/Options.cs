@@ -85,6 +85,7 @@ Exit code: 0 if the checks passed, 1 if one did not, 2 for bad input.";
                 { Bench: true } when arguments.Length > 1 => "the benchmark's workload is fixed, so --bench takes no other option",
                 { Join: { }, Serve: true } or { Join: { }, Soak: > 0 } => "--join runs no server, so it cannot go with --serve or --soak",
                 { listen: { }, Serve: false } => "--listen goes with --serve",
+                _ when File.Exists(options.Data) => $"--data takes a folder, and {options.Data} is a file",
                 { Bots: 0, Serve: false } => "only --serve can do without bots",
                 _ => null,
             };

@@ -31,6 +31,10 @@ namespace Arena
                         Budget = Match.Budget,
                     }));
                     Match = new Match(Server);
+                    if (options.Bots > 0)
+                    {
+                        Server.World.AddSystem(Audit);
+                    }
                 }
 
                 for (int bot = 0; bot < options.Bots; bot++)
@@ -88,12 +92,7 @@ namespace Arena
                 // The inspector can pause it.
                 if (Server.World.Time.Tick != before)
                 {
-                    ServerTimes.Add(milliseconds);
-                }
-
-                if (options.Bots > 0)
-                {
-                    Audit.Record(Server);
+                    ServerTimes.Add(milliseconds - Audit.Cost);
                 }
             }
 

@@ -9,6 +9,7 @@ namespace Arena
     {
         public static string Status(Stage stage) => stage.Server == null
             ? $"{stage.Bots.Count(bot => bot.State == ClientState.Connected)} bots connected, and the first sees {stage.Monsters} monsters"
+            : stage.Server.World.Inspector is { IsPaused: true } ? "paused from the inspector".PadRight(56)
             : $"{stage.Match!.Heroes.Count} heroes, {stage.Monsters} monsters, {stage.Gold} gold, {(stage.ServerTimes.Count > 0 ? stage.ServerTimes.Mean : 0):F2} ms a tick";
 
         /// <summary>Returns whether every bot played to the end, and agreed with a server in this process.</summary>
@@ -22,7 +23,13 @@ namespace Arena
             Client[] lost = stage.Bots.Where(bot => bot.State != ClientState.Connected && bot.Ending?.Kind != DisconnectKind.ServerClosed).ToArray();
             foreach (Client bot in lost)
             {
-                output.WriteLine($"Player {bot.LocalPlayer} is not connected: {bot.Ending?.Message ?? "the server has not answered"}");
+                output.WriteLine($"Player {bot.LocalPlayer} is not connected: {bot.Ending?.Message ?? "the server does not answer"}"
+                    + (bot.Ending?.Kind == DisconnectKind.IdInUse ? ". Give each process its own --first-player." : ""));
+            }
+
+            if (stage.Bots.Any(bot => bot.Ending?.Kind == DisconnectKind.ServerClosed))
+            {
+                output.WriteLine("The server has ended the match.");
             }
 
             NetStats[] links = stage.Bots.Except(lost).Select(bot => bot.Stats).ToArray();

@@ -41,11 +41,12 @@ pub(super) fn describe(subject: &Subject<'_>, entity: Entity) -> Result<Value> {
 fn component(world: &World, (entity, id): (Entity, ComponentId), is_past: bool) -> Result<Value> {
     let (desc, mut reader) = (world.component_desc(id)?, Reader::new(world.assets(), is_past));
     let bytes = world.get_bytes(entity, id)?;
-    // The save that the past comes from does not have what the host keeps.
-    let value = (!(is_past && desc.host_saved)).then(|| reader.component(desc, bytes));
+
     // Besides the copies of its networked fields, a host's value has only the host's own bookkeeping.
     let fields: Vec<_> =
         desc.fields.iter().filter(|field| field.networked || !desc.host_saved).cloned().collect();
+    // The save that the past comes from does not have what the host keeps.
+    let value = (!(is_past && desc.host_saved)).then(|| reader.component(desc, &fields, bytes));
     Ok(json!({
         "name": desc.name,
         "storage": format!("{:?}", desc.storage).to_lowercase(),

@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::request::{Request, find_component, read_entity};
 use crate::Result;
+use crate::asset::names::nearest;
 use crate::ecs::save::Number;
 use crate::ecs::{ComponentId, Entity, World};
 use crate::error::{ensure, error};
@@ -39,7 +40,11 @@ fn set_field(world: &mut World, (entity, component): (Entity, ComponentId), requ
     }
     let (kind, offset) = path.iter().try_fold((&whole, 0), |(kind, offset), step| {
         let inner = descend(kind, &bytes[offset..], step);
-        let (kind, within) = inner.ok_or_else(|| error!(NotFound, "the path has no {step}"))?;
+        let (kind, within) = inner.ok_or_else(|| {
+            let fields = if let FieldKind::Struct(fields) = kind { &fields[..] } else { &[] };
+            let hint = nearest(step.as_str().unwrap_or(""), fields.iter().map(|field| &*field.name));
+            error!(NotFound, "the path has no {step}{hint}")
+        })?;
         Result::<_>::Ok((kind, offset + within))
     })?;
     write(world, kind, request.value("value")?, &mut bytes[offset..])?;

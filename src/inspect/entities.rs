@@ -8,7 +8,7 @@ use crate::Result;
 use crate::ecs::storage::TableId;
 use crate::ecs::{ComponentId, Entity, World};
 use crate::error::ensure;
-use crate::schema::{FieldKind, Storage};
+use crate::schema::{AssetId, FieldKind, Storage, bytes_at};
 
 const MAX_LIMIT: usize = 1000;
 
@@ -20,8 +20,8 @@ struct Condition {
     index: Option<u32>,
     /// In lower case.
     word: String,
-    /// The string fields that may hold the word: each component, offset and capacity.
-    strings: Vec<(ComponentId, usize, usize)>,
+    /// The fields that may hold the word: each component, offset and, unless it is an asset, the string's capacity.
+    strings: Vec<(ComponentId, usize, Option<usize>)>,
 }
 
 impl Condition {
@@ -29,7 +29,7 @@ impl Condition {
         Self { components, ..Self::default() }
     }
 
-    /// An id, an index, or a part of the name of a component or of a string that the entity holds.
+    /// An id, an index, or a part of the name of a component or an asset, or of a string, that the entity holds.
     fn word(world: &World, word: &str) -> Self {
         let word = word.to_lowercase();
         let mut condition = Self { entity: parse_entity(&word), index: word.parse().ok(), ..Self::default() };
@@ -38,8 +38,10 @@ impl Condition {
             let name = store.desc.name.strip_prefix("Tickstone.").unwrap_or(&store.desc.name);
             condition.components.extend(name.to_lowercase().contains(&word).then_some(id));
             for field in store.desc.fields.iter().filter(|_| !store.desc.buffer) {
-                if let FieldKind::String(capacity) = field.kind {
-                    condition.strings.push((id, field.offset, capacity));
+                if let Some((offset, capacity)) = values::string_in(field) {
+                    condition.strings.push((id, offset, Some(capacity)));
+                } else if matches!(field.kind, FieldKind::Asset) {
+                    condition.strings.push((id, field.offset, None));
                 }
             }
         }
@@ -72,9 +74,14 @@ impl Condition {
     }
 
     fn is_met(&self, world: &World, entity: Entity) -> bool {
-        let holds_word = |&(component, offset, capacity): &(ComponentId, usize, usize)| {
+        let holds_word = |&(component, offset, capacity): &(ComponentId, usize, Option<usize>)| {
             world.find(entity, component).is_some_and(|place| {
-                let text = values::text(world.stores[component].value(place), offset, capacity);
+                let value = world.stores[component].value(place);
+                let asset = || world.assets().object(AssetId(u64::from_le_bytes(bytes_at(value, offset))));
+                let text = match capacity {
+                    Some(capacity) => values::text(value, offset, capacity),
+                    None => asset().map_or("", |asset| asset.name()).into(),
+                };
                 text.to_lowercase().contains(&self.word)
             })
         };

@@ -6,7 +6,7 @@ use super::{details, entities, scene, values};
 use crate::Result;
 use crate::ecs::storage::TableId;
 use crate::ecs::{ComponentId, Entity, World};
-use crate::schema::{FieldKind, Storage};
+use crate::schema::Storage;
 use crate::snapshot::Replicators;
 
 /// The built-in components that say what an entity is when none of the game's does, the most telling first.
@@ -96,11 +96,11 @@ impl Subject<'_> {
         self.world.components_of(entity).ok()?.find_map(|component| {
             let desc = &self.world.stores[component].desc;
             desc.fields.iter().find_map(|field| {
-                let FieldKind::String(capacity) = field.kind else { return None };
+                let (offset, capacity) = values::string_in(field)?;
                 let is_name = field.name.eq_ignore_ascii_case("name") || desc.name.ends_with("Name");
                 let value =
                     self.world.get_bytes(entity, component).ok().filter(|_| is_name && !desc.buffer)?;
-                Some(values::text(value, field.offset, capacity).into_owned()).filter(|text| !text.is_empty())
+                Some(values::text(value, offset, capacity).into_owned()).filter(|text| !text.is_empty())
             })
         })
     }

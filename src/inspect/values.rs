@@ -16,6 +16,17 @@ pub(super) fn text(value: &[u8], offset: usize, capacity: usize) -> Cow<'_, str>
     String::from_utf8_lossy(&value[offset + 4..][..length_at(value, offset, capacity)])
 }
 
+/// The offset and capacity of a field's string. That of a C# class comes after a flag for null.
+pub(super) fn string_in(field: &Field) -> Option<(usize, usize)> {
+    match &field.kind {
+        FieldKind::String(capacity) => Some((field.offset, *capacity)),
+        FieldKind::Struct(parts) if parts.len() == 2 && parts[0].name == "HasValue" => {
+            string_in(&parts[1]).map(|(offset, capacity)| (field.offset + offset, capacity))
+        }
+        _ => None,
+    }
+}
+
 /// With the digits that a single float has. JSON has no number for what is not finite.
 pub(super) fn float(value: f32) -> Value {
     double(value.to_string().parse().expect("a float prints as one"))
@@ -65,13 +76,13 @@ impl<'a> Reader<'a> {
         Self { assets, is_restored, room: MAX_ELEMENTS, is_cut: false }
     }
 
-    /// An object of its fields or, for a buffer, an array of those.
-    pub fn component(&mut self, desc: &ComponentDesc, bytes: &[u8]) -> Value {
+    /// An object of these of its fields or, for a buffer, an array of those.
+    pub fn component(&mut self, desc: &ComponentDesc, fields: &[Field], bytes: &[u8]) -> Value {
         if !desc.buffer {
-            return self.fields(&desc.fields, bytes);
+            return self.fields(fields, bytes);
         }
         self.elements(bytes.len() / desc.size, |reader, index| {
-            reader.fields(&desc.fields, &bytes[index * desc.size..])
+            reader.fields(fields, &bytes[index * desc.size..])
         })
     }
 

@@ -25,6 +25,7 @@ fn entities_are_found_by_component_text_and_id() {
         ("search=wol&offset=2&limit=3", &wolves[2..5]),
         (&format!("search={}", wolves[3]), &wolves[3..4]),
         (&format!("search={}", wolves[3].index()), &wolves[3..4]),
+        ("search=fighter+hero", &heroes),
         ("singletons=true", &[weather]),
         ("limit=4", &[heroes[0], heroes[1], weather, wolves[0]]),
     ] {

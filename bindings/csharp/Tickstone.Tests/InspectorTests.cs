@@ -8,7 +8,9 @@ using Tickstone.Tests.Ecs;
 
 namespace Tickstone.Tests
 {
-    [Networkable] public sealed partial class Diary { [Networked] public int Pages; }
+    [Networkable] public sealed partial class Diary { [Networked] public int Pages; [Networked, Capacity(16)] public string? Name; }
+
+    [Replicator(typeof(Diary))] public sealed partial class Shelved { }
 
     [EcsSystem(Phase.FixedUpdate, Manual = true)]
     public sealed partial class CountInTable
@@ -56,6 +58,17 @@ namespace Tickstone.Tests
             string refusal = Call(inspector, "edit", $"{{'entity': '{entity}', 'component': '{typeof(Diary).FullName}', 'path': ['Pages'], 'value': 9}}");
             StringAssert.Contains("belong to the host", refusal);
             Assert.AreEqual(3, World.Read<Diary>(entity).Pages);
+        }
+
+        [Test]
+        public void AClassIsFoundByTheNameThatItWasSentWith()
+        {
+            World.StartOffline();
+            Entity entity = World.Spawn(new Shelved(), new Diary { Name = "Bobby" });
+            World.Tick();
+            Inspector inspector = Start();
+            StringAssert.Contains("\"label\":\"Bobby\"", Call(inspector, "entities?search=bobby"));
+            StringAssert.DoesNotContain("(source)", Call(inspector, $"entity?entity={entity}"));
         }
 
         [Test]

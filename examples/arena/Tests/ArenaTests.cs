@@ -64,6 +64,22 @@ namespace Arena.Tests
         }
 
         [Test]
+        public void TheAuditAllowsForWhatTheInspectorDoes()
+        {
+            using Stage stage = Skirmish("--bots=2");
+            stage.Step(2 * Match.TickRate);
+            for (int health = 40; health < 60; health++)
+            {
+                stage.Server!.World.Abilities.SetAttribute(stage.Match!.Heroes[1], "Health", health);
+                stage.Step();
+            }
+
+            stage.Server!.World.Tick(130);
+            stage.Step(Match.TickRate);
+            Assert.IsTrue(stage.Audit.Passed, stage.Audit.ToString());
+        }
+
+        [Test]
         public void AFallenHeroWakesAtCampAndOneWhoLeavesIsRetired()
         {
             using Stage stage = Skirmish("--bots=1", "--loss=0");

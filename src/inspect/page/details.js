@@ -125,13 +125,14 @@ function componentSection(entity, { name, storage, buffer, hosted, enabled, fiel
   const onchange = () => edit({ entity, component: name, enabled: !enabled });
   const aside = [
     hosted && h("span.badge", { title: "The host keeps it. These are its networked fields, as last sent." }, "class"),
-    buffer && Array.isArray(value) && h("small", {}, counted(value.length, "item")),
+    buffer && Array.isArray(value) && h("small", {}, `${cut ? "over " : ""}${counted(value.length, "item")}`),
     storage !== "table" && h("span.badge", {}, storage),
     storage === "toggle" &&
       h("input", { type: "checkbox", "aria-label": "Enabled", checked: enabled, disabled: !canEdit(), onchange }),
   ];
-  const isOpen = !name.startsWith("Tickstone.") || OPEN_AT_FIRST.has(name);
+  const isOpen = !cut && (!name.startsWith("Tickstone.") || OPEN_AT_FIRST.has(name));
   return section({ key: name, title: short(name), aside, isOpen }, () => {
+    if (hosted && fields.length === 0) return h("p.note", {}, "A class shows only networked fields, and it has none.");
     if (value === null) return h("p.note", {}, "The history does not have the values of a class.");
     /** @type {import("./fields.js").Setter} */
     const set = canEdit() && !hosted ? (path, given) => edit({ entity, component: name, path, value: given }) : null;
