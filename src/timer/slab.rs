@@ -117,7 +117,7 @@ impl Slab {
     #[cold]
     fn grow(&mut self) {
         self.timers.reserve(1);
-        prefer_huge_pages(&self.timers);
+        prefer_huge_pages(self.timers.as_ptr(), self.timers.capacity());
     }
 
     #[inline]

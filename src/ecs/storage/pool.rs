@@ -106,6 +106,7 @@ impl Pool {
             None => unsafe { alloc::alloc(layout) },
         };
         assert!(!block.is_null(), "out of memory for a block of {size} bytes");
+        prefer_huge_pages(block.cast_const(), size);
         self.owned.push((block, layout));
         self.resident += size;
         block
@@ -224,16 +225,16 @@ unsafe fn discard_pages(start: *mut u8, length: usize) {
     }
 }
 
-/// Asks the system to back a large vector with huge pages. It is only a hint, and only Linux takes it.
-#[allow(unused_variables, clippy::ptr_arg)]
-pub(crate) fn prefer_huge_pages<T>(vector: &Vec<T>) {
+/// Asks the system to back a large allocation with huge pages. It is only a hint, and only Linux takes it.
+#[allow(unused_variables)]
+pub(crate) fn prefer_huge_pages<T>(first: *const T, count: usize) {
     #[cfg(target_os = "linux")]
-    if let size @ 0x40_0000.. = vector.capacity() * size_of::<T>() {
+    if let size @ 0x40_0000.. = count * size_of::<T>() {
         // SAFETY: the advice changes no contents, so it is harmless for the neighbours on the first and last page.
         // Leaving those pages out would split the mapping, and the allocator could no longer grow it in place.
         unsafe {
-            let before = vector.as_ptr().addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
-            let start = vector.as_ptr().wrapping_byte_sub(before).cast_mut();
+            let before = first.addr() % libc::sysconf(libc::_SC_PAGESIZE) as usize;
+            let start = first.wrapping_byte_sub(before).cast_mut();
             libc::madvise(start.cast(), before + size, libc::MADV_HUGEPAGE);
         }
     }
