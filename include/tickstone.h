@@ -262,7 +262,7 @@
 #define TKS_TERM_INCLUDE_DISABLED 16
 
 // In a system's function, names the buffer that plays when the system has finished.
-#define TKS_SYSTEM_COMMANDS 1
+#define TKS_COMMANDS_OF_SYSTEM 1
 
 // Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
 // also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
@@ -1350,7 +1350,7 @@ typedef struct TksSystemDesc {
   size_t write_count;
   // Null for a system that the host runs in a `TKS_STEP_SYSTEMS` step. Otherwise it is called for each batch of
   // `query`, on any of the world's threads, and returns zero or fails the step. It must not throw. The world is
-  // busy meanwhile: use `TKS_SYSTEM_COMMANDS`, `tks_system_get`, `tks_system_has` and `tks_system_random`.
+  // busy meanwhile: use `TKS_COMMANDS_OF_SYSTEM`, `tks_in_system_get`, `tks_in_system_has` and `tks_in_system_random`.
   int32_t (*run)(void *context, const struct TksBatch *batch, const struct TksTickTime *time);
   // Passed to `run`. It must last as long as the system.
   void *context;
@@ -1656,6 +1656,8 @@ typedef struct TksLimits {
   uint64_t receive_rate;
   // The bytes of reliable messages that may wait. The default is 8 MiB.
   uint64_t max_queued_bytes;
+  // Zero.
+  uint64_t reserved[4];
 } TksLimits;
 
 // How a server runs. For a float whose default is not zero, a negative number means zero.
@@ -2157,7 +2159,7 @@ typedef struct TksAbilityStatus {
 } TksAbilityStatus;
 
 // An effect that is about to be applied, or to fire.
-typedef struct TksHit {
+typedef struct TksEffectHit {
   TksEntity target;
   // Who applies it, or zero.
   TksEntity source;
@@ -2173,7 +2175,7 @@ typedef struct TksHit {
   uint32_t depth;
   // `TKS_HIT_` flags.
   uint32_t flags;
-} TksHit;
+} TksEffectHit;
 
 // Something that has happened.
 typedef struct TksAbilityEvent {
@@ -3028,15 +3030,15 @@ TksStatus tks_last_command_failure(TksWorld world,
                                    struct TksText *reason);
 
 // Starts to queue a component's events. They pile up until they are read.
-TksStatus tks_observe(TksWorld world, TksComponent component, TksObserver *observer);
+TksStatus tks_observer_create(TksWorld world, TksComponent component, TksObserver *observer);
 
 // Ends a subscription.
-TksStatus tks_stop_observing(TksWorld world, TksObserver observer);
+TksStatus tks_observer_destroy(TksWorld world, TksObserver observer);
 
 // Takes the events that were queued since the last read. They last until this observer is next read or stopped.
-TksStatus tks_read_events(TksWorld world,
-                          TksObserver observer,
-                          struct TksEvents *events);
+TksStatus tks_observer_read(TksWorld world,
+                            TksObserver observer,
+                            struct TksEvents *events);
 
 // Starts a frame of `elapsed` seconds: as many fixed ticks as have come due, then Update. Call `tks_next_step`
 // until it is done.
@@ -3079,28 +3081,28 @@ TksStatus tks_query_run(TksWorld world,
                         uint64_t *version);
 
 // Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.
-TksStatus tks_add_system(TksWorld world,
+TksStatus tks_system_add(TksWorld world,
                          const struct TksSystemDesc *desc,
                          TksSystem *system);
 
 // Finds the system with this name.
-TksStatus tks_find_system(TksWorld world, const char *name, size_t length, TksSystem *system);
+TksStatus tks_system_find(TksWorld world, const char *name, size_t length, TksSystem *system);
 
 // Resumes a system, or with zero pauses it, from its next turn.
-TksStatus tks_set_system_enabled(TksWorld world, TksSystem system, uint8_t enabled);
+TksStatus tks_system_set_enabled(TksWorld world, TksSystem system, uint8_t enabled);
 
 // Removes a system. It does not run again.
-TksStatus tks_remove_system(TksWorld world, TksSystem system);
+TksStatus tks_system_remove(TksWorld world, TksSystem system);
 
 // In a system's function, `tks_get` for a component that the system declares it reads, and does not write.
 // For a singleton, `entity` may be zero.
-TksStatus tks_system_get(TksEntity entity, TksComponent component, const void **value, size_t *size);
+TksStatus tks_in_system_get(TksEntity entity, TksComponent component, const void **value, size_t *size);
 
 // In a system's function, `tks_has`.
-TksStatus tks_system_has(TksEntity entity, TksComponent component, uint32_t *state);
+TksStatus tks_in_system_has(TksEntity entity, TksComponent component, uint32_t *state);
 
 // In a system's function, `tks_random`.
-TksStatus tks_system_random(TksEntity entity, uint32_t channel, uint64_t *state);
+TksStatus tks_in_system_random(TksEntity entity, uint32_t channel, uint64_t *state);
 
 // Points `view` at the world's own memory, which lasts until the world is destroyed.
 TksStatus tks_world_view(TksWorld world, const struct TksWorldView **view);
@@ -3280,10 +3282,10 @@ TksStatus tks_asset_types_file(TksAssetTypes types,
 TksStatus tks_asset_types_schema(TksAssetTypes types, struct TksText *json);
 
 // Writes the text of a new random key, with no terminator. It must never reach a client.
-TksStatus tks_generate_key(char *key, size_t capacity, size_t *length);
+TksStatus tks_token_key_generate(char *key, size_t capacity, size_t *length);
 
 // Writes the text of a new token, with no terminator. It admits one client once, so hand it over by HTTPS.
-TksStatus tks_generate_token(const struct TksTokenDesc *desc, char *token, size_t capacity, size_t *length);
+TksStatus tks_token_generate(const struct TksTokenDesc *desc, char *token, size_t capacity, size_t *length);
 
 // Fills `info` from the text of a token. Only its server can tell whether the token is genuine.
 TksStatus tks_token_info(const char *token, size_t length, struct TksTokenInfo *info);
@@ -3699,11 +3701,11 @@ TksStatus tks_abilities_listen(TksWorld world,
 // Call it until there is none: in a `TKS_STEP_ABILITIES`, or at any other time that no query is open.
 TksStatus tks_abilities_next(TksWorld world,
                              uint32_t *found,
-                             struct TksHit *hit,
+                             struct TksEffectHit *hit,
                              struct TksAbilityEvent *event);
 
 // Takes the amounts and the veto of the hit that `tks_abilities_next` last gave from `hit`.
-TksStatus tks_abilities_judge(TksWorld world, const struct TksHit *hit);
+TksStatus tks_abilities_judge(TksWorld world, const struct TksEffectHit *hit);
 
 // Raises a signal for triggers and listeners. `entity` and `other` may be zero.
 TksStatus tks_signal(TksWorld world,
@@ -3747,7 +3749,7 @@ TksStatus tks_attribute_set(TksWorld world,
 TksStatus tks_tag_has(TksWorld world, TksEntity entity, const char *tag, size_t length, uint8_t *has);
 
 // The same for the `Tags` of an effect or an ability.
-TksStatus tks_tag_describes(TksWorld world, uint64_t asset, const char *tag, size_t length, uint8_t *has);
+TksStatus tks_asset_is_tagged(TksWorld world, uint64_t asset, const char *tag, size_t length, uint8_t *has);
 
 // Gives an entity a tag until it is removed. Giving it again does nothing.
 TksStatus tks_tag_add(TksWorld world, TksEntity entity, const char *tag, size_t length);
@@ -3801,19 +3803,19 @@ TksStatus tks_ai_assets(TksWorld world,
 TksStatus tks_ai_stats(TksWorld world, struct TksAiStats *stats);
 
 // The value of a key on an entity's blackboard. A mirror's is that of the last tick.
-TksStatus tks_key_get(TksWorld world,
-                      TksEntity entity,
-                      const char *name,
-                      size_t length,
-                      struct TksKeyValue *value);
+TksStatus tks_ai_key_get(TksWorld world,
+                         TksEntity entity,
+                         const char *name,
+                         size_t length,
+                         struct TksKeyValue *value);
 
 // Writes a key of a brain, of a squad, or of an entity that will get a brain. A brain that observes the key reacts
 // after the systems of this tick, or between ticks in the next.
-TksStatus tks_key_set(TksWorld world,
-                      TksEntity entity,
-                      const char *name,
-                      size_t length,
-                      const struct TksKeyValue *value);
+TksStatus tks_ai_key_set(TksWorld world,
+                         TksEntity entity,
+                         const char *name,
+                         size_t length,
+                         const struct TksKeyValue *value);
 
 // What the AiValue with an id, in the object of a call, is now: a constant, or what its key or parameter holds.
 TksStatus tks_ai_value_get(TksWorld world,
@@ -3861,30 +3863,30 @@ TksStatus tks_physics_events(TksWorld world,
 TksStatus tks_physics_is_asleep(TksWorld world, TksEntity entity, uint8_t *asleep);
 
 // Fails, with the reason, if physics skips one of the entity's components.
-TksStatus tks_physics_check(TksWorld world, TksEntity entity);
+TksStatus tks_physics_validate(TksWorld world, TksEntity entity);
 
 // Sets one of `hits` for each ray. `filter` may be null.
-TksStatus tks_raycast(TksWorld world,
-                      const struct TksRayCast *rays,
-                      size_t count,
-                      const struct TksPhysicsFilter *filter,
-                      struct TksPhysicsHit *hits);
+TksStatus tks_physics_raycast(TksWorld world,
+                              const struct TksRayCast *rays,
+                              size_t count,
+                              const struct TksPhysicsFilter *filter,
+                              struct TksPhysicsHit *hits);
 
 // Sets one of `hits` for each moving shape. `filter` may be null.
-TksStatus tks_sweep(TksWorld world,
-                    const struct TksShapeCast *casts,
-                    size_t count,
-                    const struct TksPhysicsFilter *filter,
-                    struct TksPhysicsHit *hits);
+TksStatus tks_physics_sweep(TksWorld world,
+                            const struct TksShapeCast *casts,
+                            size_t count,
+                            const struct TksPhysicsFilter *filter,
+                            struct TksPhysicsHit *hits);
 
 // Sets one of `counts` for each shape: how many colliders it touches. `found` lists those, shape after shape and each
 // in order of entity, and lasts until the next call. `filter` may be null.
-TksStatus tks_overlap(TksWorld world,
-                      const struct TksShapeCast *casts,
-                      size_t count,
-                      const struct TksPhysicsFilter *filter,
-                      uint32_t *counts,
-                      const TksEntity **found);
+TksStatus tks_physics_overlap(TksWorld world,
+                              const struct TksShapeCast *casts,
+                              size_t count,
+                              const struct TksPhysicsFilter *filter,
+                              uint32_t *counts,
+                              const TksEntity **found);
 
 // Stores the convex hull of 4 to 65,536 points that are not all in one plane. A stored shape is named by its
 // contents, so adding it again, or to another world, gives the same `shape`.

@@ -69,7 +69,7 @@ struct AbilityEvent {
     uint32_t depth = 0;
 };
 
-/// An effect that is about to be applied, or to fire. See `TksHit`.
+/// An effect that is about to be applied, or to fire. See `TksEffectHit`.
 struct EffectHit {
     Entity target;
     Entity source;
@@ -91,7 +91,7 @@ struct EffectHit {
     }
 };
 
-static_assert(sizeof(AbilityEvent) == sizeof(TksAbilityEvent) && sizeof(EffectHit) == sizeof(TksHit));
+static_assert(sizeof(AbilityEvent) == sizeof(TksAbilityEvent) && sizeof(EffectHit) == sizeof(TksEffectHit));
 
 enum class RefusalKind : uint32_t {
     None = 0,
@@ -165,7 +165,7 @@ public:
     }
 
     bool has_tag(Entity entity, std::string_view tag) const { return ask(tks_tag_has, entity.id, tag); }
-    bool is_tagged(AssetId asset, std::string_view tag) const { return ask(tks_tag_describes, raw(asset), tag); }
+    bool is_tagged(AssetId asset, std::string_view tag) const { return ask(tks_asset_is_tagged, raw(asset), tag); }
 
     void add_tag(Entity entity, std::string_view tag) {
         detail::require(tks_tag_add(world_handle(), entity.id, tag.data(), tag.size()));
@@ -261,7 +261,7 @@ private:
         }
         const std::shared_ptr<void> finish(nullptr, [&](void*) { handlers.is_draining = false; });
         for (uint32_t found = TKS_NEXT_EVENT; found != TKS_NEXT_NONE;) {
-            TksHit hit{};
+            TksEffectHit hit{};
             TksAbilityEvent event{};
             detail::require(tks_abilities_next(world.handle(), &found, &hit, &event));
             if (found == TKS_NEXT_HIT) guard([&] { judge(world, handlers, hit); });
@@ -269,10 +269,10 @@ private:
         }
     }
 
-    static void judge(World& world, const Handlers& handlers, const TksHit& raw_hit) {
+    static void judge(World& world, const Handlers& handlers, const TksEffectHit& raw_hit) {
         auto hit = detail::copy_of<EffectHit>(&raw_hit);
         for (const auto& handler : handlers.hits) handler(world, hit);
-        const auto verdict = detail::copy_of<TksHit>(&hit);
+        const auto verdict = detail::copy_of<TksEffectHit>(&hit);
         detail::require(tks_abilities_judge(world.handle(), &verdict));
     }
 

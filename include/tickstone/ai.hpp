@@ -118,13 +118,13 @@ public:
 
     KeyValue key(Entity entity, std::string_view name) const {
         TksKeyValue held{};
-        detail::require(tks_key_get(world_handle(), entity.id, name.data(), name.size(), &held));
+        detail::require(tks_ai_key_get(world_handle(), entity.id, name.data(), name.size(), &held));
         return from_raw(held);
     }
 
     void set_key(Entity entity, std::string_view name, const KeyValue& held) {
         const TksKeyValue raw = to_raw(held);
-        detail::require(tks_key_set(world_handle(), entity.id, name.data(), name.size(), &raw));
+        detail::require(tks_ai_key_set(world_handle(), entity.id, name.data(), name.size(), &raw));
     }
 
     /// What a member of the call's object is now. The member is an `AssetId`, described with `of("AiValue")`.

@@ -53,7 +53,7 @@ struct Owner {
 /// The `level_id` of the entity's level, and its stable id if it was placed there.
 struct InLevel {
     uint64_t level = 0;
-    uint64_t placement = 0;
+    uint64_t object = 0;
 };
 
 /// Add one to it when the entity jumps, so that it is not shown on its way.
@@ -63,7 +63,7 @@ struct Teleport {
 
 /// The radius around the entity's position that its owner sees. Zero is the server's view distance.
 struct Viewer {
-    float distance = 0;
+    float radius = 0;
 };
 
 /// On a client, marks the entities that come from the server and that it does not predict.

@@ -98,7 +98,7 @@ private:
         if (system_registry_ != nullptr) {
             const TksComponent component = use.names_one() ? system_registry_->known_id(use.type, use.shape) : 0;
             detail::require(
-                tks_commands_record(TKS_SYSTEM_COMMANDS, op, entity.id, component, value, size, &entity.id));
+                tks_commands_record(TKS_COMMANDS_OF_SYSTEM, op, entity.id, component, value, size, &entity.id));
             return entity;
         }
         if (size > UINT32_MAX) throw Error(TKS_ERROR_LIMIT_REACHED, "a command holds at most 4 GiB");

@@ -30,7 +30,7 @@ template <class T>
 class Observer : detail::Attached {
 public:
     explicit Observer(World& world) : Attached(world) {
-        detail::require(tks_observe(world.handle(), world.component<T>(), &observer_));
+        detail::require(tks_observer_create(world.handle(), world.component<T>(), &observer_));
     }
 
     Observer(Observer&&) noexcept = default;
@@ -43,7 +43,7 @@ public:
     }
 
     ~Observer() {
-        if (const TksWorld world = handle_or_zero()) tks_stop_observing(world, observer_);
+        if (const TksWorld world = handle_or_zero()) tks_observer_destroy(world, observer_);
     }
 
     TksObserver handle() const { return observer_; }
@@ -51,7 +51,7 @@ public:
     /// Takes the events since the last read, oldest first. They last until the next.
     const std::vector<Event<T>>& read() {
         TksEvents raw{};
-        detail::require(tks_read_events(world_handle(), observer_, &raw));
+        detail::require(tks_observer_read(world_handle(), observer_, &raw));
         events_.resize(raw.count);
         for (size_t i = 0; i < raw.count; ++i) {
             events_[i].entity.id = raw.events[i].entity;

@@ -100,7 +100,7 @@ struct NavObstacle {
     NavShape shape = NavShape::Box;
     uint8_t reserved[3] = {};
 
-    static NavObstacle cuboid(Vec3 size) { return {{size.x / 2, size.y / 2, size.z / 2}, NavShape::Box}; }
+    static NavObstacle box(Vec3 size) { return {{size.x / 2, size.y / 2, size.z / 2}, NavShape::Box}; }
     static NavObstacle cylinder(float radius, float height) {
         return {{radius, height / 2, radius}, NavShape::Cylinder};
     }

@@ -22,8 +22,8 @@ struct BakeSettings : TksNavBakeDesc {
     // cppcheck-suppress uninitDerivedMemberVar ; the base is copied whole
     BakeSettings() : TksNavBakeDesc(detail::sized<TksNavBakeDesc>()) {}
 
-    /// These are baked in place of `volumes`.
-    std::vector<AreaVolume> areas;
+    // cppcheck-suppress duplInheritedMember ; it owns what the C field would point to
+    std::vector<AreaVolume> volumes;
 };
 
 /// Lets other threads watch a bake and cancel it. Put its `handle()` in the settings' `progress`.
@@ -218,7 +218,7 @@ public:
     }
     void find_paths(Span<const NavTrip> trips, NavPaths& paths, const NavFilter& filter = {}) const {
         paths.paths_.assign(trips.size(), {});
-        size_t room = std::max(paths.corners_.size(), 16 * trips.size());
+        size_t room = (std::max)(paths.corners_.size(), 16 * trips.size());
         for (TksStatus status = TKS_ERROR_BUFFER_TOO_SMALL; status != TKS_OK;) {
             paths.corners_.resize(room);
             paths.links_.resize(room);
@@ -251,14 +251,12 @@ private:
     template <class Bake>
     static NavMesh baked(const BakeSettings& settings, Bake run) {
         std::vector<TksNavVolume> volumes;
-        for (const AreaVolume& each : settings.areas) {
+        for (const AreaVolume& each : settings.volumes) {
             volumes.push_back({as<TksVec3>(each.outline.data()), each.outline.size(), each.height, each.area});
         }
         TksNavBakeDesc desc = settings;
-        if (!volumes.empty()) {
-            desc.volumes = volumes.data();
-            desc.volume_count = volumes.size();
-        }
+        desc.volumes = volumes.data();
+        desc.volume_count = volumes.size();
         TksNavMesh mesh = 0;
         detail::require(run(&desc, &mesh));
         return NavMesh(mesh);

@@ -65,7 +65,7 @@ public:
     }
 
     /// The living entity with a network id, or null.
-    Entity find(uint32_t id) const {
+    Entity find_by_network_id(uint32_t id) const {
         Entity entity;
         detail::require(tks_find_by_network_id(world_handle(), id, &entity.id));
         return entity;
@@ -148,7 +148,7 @@ public:
     }
 
     /// For one client, or with zero for all that have no rule of their own.
-    void set_visibility(Entity entity, Visibility rule, TksClient client = 0) {
+    void set_visibility(Entity entity, TksClient client, Visibility rule) {
         detail::require(tks_server_set_visibility(world_handle(), entity.id, client, static_cast<uint32_t>(rule)));
     }
 

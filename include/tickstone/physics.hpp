@@ -99,25 +99,25 @@ public:
 
     PhysicsHit raycast(const RayCast& ray, const PhysicsFilter& filter = {}) {
         PhysicsHit hit;
-        cast(tks_raycast, &ray, 1, filter, &hit);
+        cast(tks_physics_raycast, &ray, 1, filter, &hit);
         return hit;
     }
 
     std::vector<PhysicsHit> raycast_many(Span<const RayCast> rays, const PhysicsFilter& filter = {}) {
         std::vector<PhysicsHit> hits(rays.size());
-        cast(tks_raycast, rays.data(), rays.size(), filter, hits.data());
+        cast(tks_physics_raycast, rays.data(), rays.size(), filter, hits.data());
         return hits;
     }
 
     PhysicsHit sweep(const ShapeCast& shape, const PhysicsFilter& filter = {}) {
         PhysicsHit hit;
-        cast(tks_sweep, &shape, 1, filter, &hit);
+        cast(tks_physics_sweep, &shape, 1, filter, &hit);
         return hit;
     }
 
     std::vector<PhysicsHit> sweep_many(Span<const ShapeCast> shapes, const PhysicsFilter& filter = {}) {
         std::vector<PhysicsHit> hits(shapes.size());
-        cast(tks_sweep, shapes.data(), shapes.size(), filter, hits.data());
+        cast(tks_physics_sweep, shapes.data(), shapes.size(), filter, hits.data());
         return hits;
     }
 
@@ -131,7 +131,7 @@ public:
         std::vector<uint32_t> counts(shapes.size());
         const TksEntity* found = nullptr;
         detail::require(
-            tks_overlap(world_handle(), as<TksShapeCast>(shapes.data()), shapes.size(), &raw, counts.data(), &found));
+            tks_physics_overlap(world_handle(), as<TksShapeCast>(shapes.data()), shapes.size(), &raw, counts.data(), &found));
         std::vector<Span<const Entity>> lists;
         for (const uint32_t count : counts) {
             lists.emplace_back(as<Entity>(found), count);
@@ -164,7 +164,7 @@ public:
     }
 
     /// Throws, with the reason, if physics skips one of the entity's components.
-    void check(Entity entity) const { detail::require(tks_physics_check(world_handle(), entity.id)); }
+    void validate(Entity entity) const { detail::require(tks_physics_validate(world_handle(), entity.id)); }
 
     // A stored shape is named by its contents, so it is the same value in every world that adds it.
 

@@ -25,7 +25,7 @@ inline std::vector<uint8_t> save(const World& world, Bytes own = {}) {
 }
 
 /// Checks a save, and returns the caller's own state from inside it.
-inline Bytes own_section(Bytes saved) {
+inline Bytes host_section(Bytes saved) {
     const void* data = nullptr;
     size_t size = 0;
     detail::require(tks_save_host_section(saved.data(), saved.size(), &data, &size));

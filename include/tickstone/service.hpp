@@ -92,7 +92,7 @@ public:
         detail::require(tks_service_open(&native, &handle_));
         try {
             const unsigned count = desc_.threads != 0 ? desc_.threads : std::thread::hardware_concurrency();
-            while (threads_.size() < std::max(count, 1u)) threads_.emplace_back([this] { work(); });
+            while (threads_.size() < (std::max)(count, 1u)) threads_.emplace_back([this] { work(); });
         } catch (...) {
             close();
             throw;

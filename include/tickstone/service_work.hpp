@@ -38,7 +38,7 @@ template <class T>
 std::vector<T> values_of(Bytes bytes) {
     std::vector<T> values;
     for (size_t start = 0; start < bytes.size(); start += sizeof(T)) {
-        values.push_back(value_of<T>({bytes.data() + start, std::min(sizeof(T), bytes.size() - start)}));
+        values.push_back(value_of<T>({bytes.data() + start, (std::min)(sizeof(T), bytes.size() - start)}));
     }
     return values;
 }

@@ -85,7 +85,7 @@ private:
         desc.reads = read_ids.data();
         desc.read_count = read_ids.size();
         TksSystem system = 0;
-        detail::require(tks_add_system(world, &desc, &system));
+        detail::require(tks_system_add(world, &desc, &system));
         return SystemId{system};
     }
 
@@ -108,7 +108,7 @@ public:
     bool has(Entity entity) const {
         uint32_t state = TKS_ABSENT;
         detail::require(
-            tks_system_has(entity.id, registry_.known_id(detail::type_of<T>(), detail::Shape::Any), &state));
+            tks_in_system_has(entity.id, registry_.known_id(detail::type_of<T>(), detail::Shape::Any), &state));
         return state == TKS_ENABLED;
     }
 
@@ -137,7 +137,7 @@ public:
     /// An entity's random stream for this tick. Systems that must not draw the same numbers use different channels.
     RandomStream random(Entity entity, uint32_t channel = 0) const {
         uint64_t state = 0;
-        detail::require(tks_system_random(entity.id, channel, &state));
+        detail::require(tks_in_system_random(entity.id, channel, &state));
         return RandomStream(state);
     }
 
@@ -146,7 +146,7 @@ private:
     Span<const T> lend(Entity entity, detail::Shape shape) const {
         const void* data = nullptr;
         size_t size = 0;
-        detail::require(tks_system_get(entity.id, registry_.known_id(detail::type_of<T>(), shape), &data, &size));
+        detail::require(tks_in_system_get(entity.id, registry_.known_id(detail::type_of<T>(), shape), &data, &size));
         return {static_cast<const T*>(data), size / sizeof(T)};
     }
 

@@ -8,7 +8,7 @@
 namespace tickstone {
 
 /// A timer of one world. Zero is none. A component can hold one as a field.
-enum class Timer : TksTimer {};
+enum class TimerId : TksTimer {};
 
 struct TimerOptions {
     /// It fires again after each interval, until it is cancelled.
@@ -23,7 +23,7 @@ struct TimerOptions {
 
 /// A timer that has fired. It is still active only if it is looping.
 struct DueTimer {
-    Timer timer;
+    TimerId timer;
     Entity owner;
 };
 
@@ -41,12 +41,12 @@ public:
     template <class T, class Handler>
     void on(Handler handler) {
         (*handlers_)[id_of<T>()] = std::make_shared<Erased>([handler](World& world, const TksDueTimer& due) mutable {
-            handler(world, detail::copy_of<T>(due.payload), DueTimer{Timer{due.timer}, Entity{due.owner}});
+            handler(world, detail::copy_of<T>(due.payload), DueTimer{TimerId{due.timer}, Entity{due.owner}});
         });
     }
 
     template <class T>
-    Timer set(uint32_t ticks, const T& payload, const TimerOptions& options = {}) {
+    TimerId set(uint32_t ticks, const T& payload, const TimerOptions& options = {}) {
         auto desc = detail::sized<TksTimerDesc>();
         desc.flags = (options.looping ? TKS_TIMER_LOOPING : 0u) | (options.at_once ? TKS_TIMER_AT_ONCE : 0u) |
                      (options.transient ? TKS_TIMER_TRANSIENT : 0u);
@@ -57,25 +57,32 @@ public:
         desc.payload_size = detail::value_size<T>;
         TksTimer timer = 0;
         detail::require(tks_timer_set(world_handle(), &desc, &timer));
-        return Timer{timer};
+        return TimerId{timer};
     }
 
     /// Returns whether it was active.
-    bool cancel(Timer timer) {
+    bool cancel(TimerId timer) {
         uint8_t was_active = 0;
         detail::require(tks_timer_cancel(world_handle(), static_cast<TksTimer>(timer), &was_active));
         return was_active != 0;
     }
 
     /// Its wait starts again.
-    void set_interval(Timer timer, uint32_t ticks) {
+    void set_interval(TimerId timer, uint32_t ticks) {
         detail::require(tks_timer_set_interval(world_handle(), static_cast<TksTimer>(timer), ticks));
     }
 
-    bool is_active(Timer timer) const { return state_of(timer).first != 0; }
+    bool is_active(TimerId timer) const { return state_of(timer).first != 0; }
+
+    /// The number of active timers. It looks at every one.
+    size_t count() const {
+        size_t active = 0;
+        detail::require(tks_timer_count(world_handle(), &active));
+        return active;
+    }
 
     /// Zero if it is due or has ended.
-    uint64_t ticks_left(Timer timer) const { return state_of(timer).second; }
+    uint64_t ticks_left(TimerId timer) const { return state_of(timer).second; }
 
 private:
     using Erased = std::function<void(World&, const TksDueTimer&)>;
@@ -89,7 +96,7 @@ private:
         }
     }
 
-    std::pair<uint8_t, uint64_t> state_of(Timer timer) const {
+    std::pair<uint8_t, uint64_t> state_of(TimerId timer) const {
         std::pair<uint8_t, uint64_t> state;
         detail::require(tks_timer_state(world_handle(), static_cast<TksTimer>(timer), &state.first, &state.second));
         return state;

@@ -32,7 +32,7 @@ struct TokenOptions {
 };
 
 /// A new random key. It must never reach a client.
-inline std::string generate_key() { return detail::token_text(tks_generate_key); }
+inline std::string generate_key() { return detail::token_text(tks_token_key_generate); }
 
 /// A token that admits one client once, to a server with this key. Hand it over by HTTPS.
 inline std::string generate_token(std::string_view key, TksClient client, const TokenOptions& options = {}) {
@@ -45,7 +45,7 @@ inline std::string generate_token(std::string_view key, TksClient client, const 
     desc.data = options.data.data();
     desc.data_size = options.data.size();
     return detail::token_text(
-        [&](char* text, size_t capacity, size_t* length) { return tks_generate_token(&desc, text, capacity, length); });
+        [&](char* text, size_t capacity, size_t* length) { return tks_token_generate(&desc, text, capacity, length); });
 }
 
 }  // namespace tickstone

@@ -3,6 +3,8 @@
 #ifndef TICKSTONE_WORLD_HPP
 #define TICKSTONE_WORLD_HPP
 
+#include <optional>
+
 #include "host.hpp"
 #include "query.hpp"
 
@@ -334,12 +336,12 @@ public:
     }
 
     void set_system_enabled(SystemId system, bool enabled) {
-        detail::require(tks_set_system_enabled(handle(), static_cast<TksSystem>(system), enabled));
+        detail::require(tks_system_set_enabled(handle(), static_cast<TksSystem>(system), enabled));
     }
 
     void remove_system(SystemId system) {
         const auto raw = static_cast<TksSystem>(system);
-        detail::require(tks_remove_system(handle(), raw));
+        detail::require(tks_system_remove(handle(), raw));
         host().systems.erase(raw);
         host().jobs.erase(raw);
     }
@@ -368,6 +370,13 @@ public:
         auto counts = detail::sized<WorldStats>();
         detail::require(tks_world_stats(handle(), &counts));
         return counts;
+    }
+
+    /// Why the last command was dropped that named a living entity, or nothing.
+    std::string last_command_failure() const {
+        TksText reason{};
+        detail::require(tks_last_command_failure(handle(), &reason));
+        return std::string(detail::view(reason));
     }
 
     /// Gives back unused memory now. A world that ticks does so by itself.
@@ -461,6 +470,21 @@ private:
 };
 
 inline detail::Attached::Attached(const World& world) : host_(world.host_) { host(); }
+
+/// Something that the library dropped or changed without failing a call.
+struct LogMessage {
+    bool is_error;
+    std::string text;
+};
+
+/// Takes the oldest of the last 256 messages of all worlds.
+inline std::optional<LogMessage> take_log() {
+    uint32_t level = TKS_LOG_NONE;
+    TksText text{};
+    detail::require(tks_log_take(&level, &text));
+    if (level == TKS_LOG_NONE) return std::nullopt;
+    return LogMessage{level == TKS_LOG_ERROR, std::string(detail::view(text))};
+}
 
 /// Destroys every world, socket and thread of the library. The objects that owned them can only be destructed.
 inline void shutdown() { detail::require(tks_shutdown()); }

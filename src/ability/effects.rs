@@ -6,7 +6,7 @@ use super::attributes::Cause;
 use super::components::{
     ActiveEffect, EffectState, LOOK_AHEAD, MAX_EFFECTS, NEVER, part, part_mut, prefetch_part,
 };
-use super::events::{AbilityEvent, AbilityEventKind as Kind, Hit};
+use super::events::{AbilityEvent, AbilityEventKind as Kind, EffectHit};
 use super::magnitude::{Context, finite};
 use super::names::{any_is, any_match};
 use super::queue::Request;
@@ -94,7 +94,7 @@ impl Combat<'_> {
     }
 
     /// Does what needs no judge, and returns the hit of what does.
-    pub(super) fn carry_out(&mut self, request: &Request) -> Option<Hit> {
+    pub(super) fn carry_out(&mut self, request: &Request) -> Option<EffectHit> {
         let &Request { target, source, effect: id, level, value, count, .. } = request;
         let rules = self.rules;
         part::<EffectState>(self.world, target).filter(|_| is_simulated(self.world, target))?;
@@ -114,9 +114,11 @@ impl Combat<'_> {
                     });
                     return None;
                 }
-                let (context, flags) =
-                    (Context::new(source, target, level, value), if is_firing { Hit::PERIODIC } else { 0 });
-                let mut hit = Hit {
+                let (context, flags) = (
+                    Context::new(source, target, level, value),
+                    if is_firing { EffectHit::PERIODIC } else { 0 },
+                );
+                let mut hit = EffectHit {
                     target,
                     source,
                     effect: id,
@@ -124,7 +126,7 @@ impl Combat<'_> {
                     value,
                     depth: request.depth,
                     flags,
-                    ..Hit::zeroed()
+                    ..EffectHit::zeroed()
                 };
                 let is_orphan = is_firing && !source.is_null() && !self.world.is_alive(source);
                 for (index, modifier) in effect.modifiers.iter().enumerate() {
@@ -157,13 +159,13 @@ impl Combat<'_> {
             .or_else(immunity)
     }
 
-    pub(super) fn land(&mut self, hit: &Hit) {
-        let (&Hit { target, source, effect: id, .. }, rules) = (hit, self.rules);
+    pub(super) fn land(&mut self, hit: &EffectHit) {
+        let (&EffectHit { target, source, effect: id, .. }, rules) = (hit, self.rules);
         let Some(effect) = rules.effects.get(id).filter(|_| self.world.is_alive(target)) else { return };
         let (context, cause) =
             (Context::new(source, target, hit.level, hit.value), Cause { source, asset: id });
         let told = |kind, value| AbilityEvent { value, ..AbilityEvent::new(kind, target, source, id) };
-        if hit.flags & Hit::VETOED != 0 {
+        if hit.flags & EffectHit::VETOED != 0 {
             return self.state.queue.tell(told(Kind::EFFECT_REFUSED, 0.0));
         }
         if !hit.is_periodic() {
@@ -196,7 +198,7 @@ impl Combat<'_> {
     }
 
     /// Adds a lasting effect, or a stack of it. Returns its stacks, or `None` if there is no room.
-    fn attach(&mut self, effect: &Effect, hit: &Hit, context: &Context) -> Option<u32> {
+    fn attach(&mut self, effect: &Effect, hit: &EffectHit, context: &Context) -> Option<u32> {
         let (now, target) = (self.world.time.tick, hit.target);
         let duration = effect
             .duration

@@ -55,6 +55,7 @@ impl AbilityEventKind {
 /// Something that has happened.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct AbilityEvent {
     /// Whom it happened to. It may have been destroyed since.
     pub entity: Entity,
@@ -85,7 +86,7 @@ impl AbilityEvent {
 /// An effect that is about to be applied, or to fire. A judge may change its `amounts`, or veto it.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Hit {
+pub struct EffectHit {
     /// Who receives it.
     pub target: Entity,
     /// Who applies it, or null.
@@ -105,7 +106,7 @@ pub struct Hit {
     pub(crate) flags: u32,
 }
 
-impl Hit {
+impl EffectHit {
     pub(crate) const PERIODIC: u32 = 1;
     pub(crate) const VETOED: u32 = 2;
 

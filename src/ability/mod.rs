@@ -34,11 +34,15 @@ mod tags;
 mod triggers;
 
 pub use activation::{AbilityStatus, Cast, Refusal, RefusalKind};
-pub use assets::*;
+pub use assets::{
+    Ability, AttributeRule, AttributeSet, Bound, BoundKind, Clip, ClipKind, Comparison, Effect, Magnitude,
+    MagnitudeKind, Modifier, Motion, Occasion, Operation, Projectile, StackBy, Stacking, Subject, TargetRule,
+    Track, Trigger, TriggerAction, TriggerActionKind, TriggerCondition, TriggerConditionKind, TriggerMap,
+};
 pub use attributes::AttributeReading;
 pub use components::{AbilityState, AttributeState, EffectState, ProjectileState, TagState};
 pub use effects::{Application, EffectStatus};
-pub use events::{AbilityEvent, AbilityEventKind, Hit};
+pub use events::{AbilityEvent, AbilityEventKind, EffectHit};
 pub use names::{Name, NameKey, Tag};
 pub(crate) use queue::Item;
 pub(crate) use rules::register_assets;

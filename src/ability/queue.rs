@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 use rustc_hash::FxHashMap;
 
 use super::components::{AttributeState, EffectState, LOOK_AHEAD, prefetch_part};
-use super::events::{AbilityEvent, AbilityEventKind, Hit};
+use super::events::{AbilityEvent, AbilityEventKind, EffectHit};
 use super::rules::Rules;
 use super::{Combat, NameKey, State};
 use crate::ecs::save::{Reader, Writer};
@@ -51,7 +51,7 @@ impl Request {
 
 /// What the host is given next.
 pub(crate) enum Item {
-    Hit(Hit),
+    EffectHit(EffectHit),
     Event(AbilityEvent),
 }
 
@@ -63,7 +63,7 @@ pub(super) struct Queue {
     pub(super) cues: VecDeque<AbilityEvent>,
     pub(super) is_for_cues: bool,
     /// The hit that is being judged.
-    hit: Option<Hit>,
+    hit: Option<EffectHit>,
     /// The depth of what is queued now.
     depth: u32,
     /// The reactions of this resolution, less [`MAX_DEPTH`] for each thing that was none.
@@ -77,7 +77,7 @@ pub(super) struct Queue {
     signals: FxHashMap<NameKey, Box<str>>,
 }
 
-type HitHandler = Box<dyn FnMut(&mut World, &mut Hit) -> Result<()> + Send>;
+type HitHandler = Box<dyn FnMut(&mut World, &mut EffectHit) -> Result<()> + Send>;
 type EventHandler = Box<dyn FnMut(&mut World, &AbilityEvent) -> Result<()> + Send>;
 
 #[derive(Default)]
@@ -207,7 +207,7 @@ impl Combat<'_> {
                 self.state.queue.hit = self.carry_out(&request);
                 if let Some(hit) = self.state.queue.hit.filter(|_| judges) {
                     self.state.queue.depth = hit.depth.saturating_add(1);
-                    return Some(Item::Hit(hit));
+                    return Some(Item::EffectHit(hit));
                 }
             } else {
                 (self.state.queue.depth, self.state.queue.reactions) = (0, 0);
@@ -236,7 +236,7 @@ impl World {
     }
 
     /// Has `judge` see each hit before it lands, after any earlier judges. It may do anything to the world.
-    pub fn on_hit(&mut self, judge: impl FnMut(&mut World, &mut Hit) -> Result<()> + Send + 'static) {
+    pub fn on_hit(&mut self, judge: impl FnMut(&mut World, &mut EffectHit) -> Result<()> + Send + 'static) {
         self.ability_state().handlers.hits.push(Box::new(judge));
     }
 
@@ -299,7 +299,7 @@ impl World {
         let (mut hits, mut events) = (std::mem::take(&mut place.hits), std::mem::take(&mut place.events));
         place.is_running = true;
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| match item {
-            Item::Hit(hit) => {
+            Item::EffectHit(hit) => {
                 let outcome = hits.iter_mut().map(|judge| judge(self, hit)).fold(Ok(()), Result::and);
                 outcome.and(self.judge_hit(hit))
             }
@@ -317,7 +317,7 @@ impl World {
     }
 
     /// Takes the amounts and the veto of the hit that is being judged from `verdict`.
-    pub(crate) fn judge_hit(&mut self, verdict: &Hit) -> Result<()> {
+    pub(crate) fn judge_hit(&mut self, verdict: &EffectHit) -> Result<()> {
         let hit = self.ability_state().queue.hit.as_mut();
         let hit = hit.ok_or_else(|| crate::error::error!(InvalidState, "no hit is being judged"))?;
         ensure!(
@@ -326,7 +326,7 @@ impl World {
             "a judge made a hit's amounts {:?}, but they must be finite",
             verdict.amounts
         );
-        (hit.amounts, hit.flags) = (verdict.amounts, hit.flags | verdict.flags & Hit::VETOED);
+        (hit.amounts, hit.flags) = (verdict.amounts, hit.flags | verdict.flags & EffectHit::VETOED);
         Ok(())
     }
 

@@ -17,7 +17,7 @@ use crate::schema::{Storage, Vec3};
 
 crate::component! {
     /// One key that has been set. Read and write it with [`World::key`] and [`World::set_key`].
-    pub struct BlackboardEntry [name("Tickstone.BlackboardEntry"), buffer, storage(Storage::Sparse)] {
+    pub(super) struct BlackboardEntry [name("Tickstone.BlackboardEntry"), buffer, storage(Storage::Sparse)] {
         key: u64 [name("Key")],
         entity: Entity [name("Entity")],
         floats: Vec3 [name("Floats")],

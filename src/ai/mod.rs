@@ -1,7 +1,7 @@
 //! Game AI: behaviour trees that sleep until something happens, and utility choices inside them.
 //!
 //! `assets` declares what designers write, and `compile` turns each tree into a flat `program` while a set loads. An
-//! entity with a [`Brain`] gets a `memory` of a few words, and keeps its keys in a buffer of [`BlackboardEntry`]. Those
+//! entity with a [`Brain`] gets a `memory` of a few words, and keeps its keys in a buffer. Those
 //! are all the state: `brains` only indexes who is awake and who waits for which tick, and is rebuilt after a restore.
 //!
 //! After the systems of each tick, `senses` refreshes mirrored keys, and `turn` goes round: it has `run` take each
@@ -53,7 +53,7 @@ mod trace;
 mod turn;
 
 pub use assets::{AiCondition, AiInput, AiNode, AiValue, BehaviourTree, KeyType};
-pub use blackboard::{BlackboardEntry, KeyValue};
+pub use blackboard::KeyValue;
 pub use brains::{AiStats, Brain};
 pub use calls::{AiAnswer, AiCall, AiCallKind, AiRun, AiStatus};
 pub use trace::{AiTrace, AiTraceKind, AiTraceLine};

@@ -104,9 +104,25 @@ impl Catalog {
                 namesakes.extend((namesakes.last() != Some(&index)).then_some(index));
             }
         }
+        let mut bytes = 0;
         for (index, desc) in types.iter().enumerate() {
-            let resolved = catalog.resolve(types, index);
-            catalog.types.push(resolved.map_err(|cause| cause.within(format_args!("type '{}'", desc.name)))?);
+            let resolved = catalog
+                .resolve(types, index)
+                .map_err(|cause| cause.within(format_args!("type '{}'", desc.name)))?;
+            let texts = |it: &AssetField| {
+                it.doc.len()
+                    + it.default.as_ref().map_or(0, String::len)
+                    + it.former_names.iter().map(|name| name.len() + size_of::<String>()).sum::<usize>()
+            };
+            bytes +=
+                resolved.fields.iter().map(|field| size_of::<Field>() + texts(&field.desc)).sum::<usize>();
+            ensure!(
+                bytes <= super::MAX_TOTAL_BYTES,
+                LimitReached,
+                "with what they inherit, the types take over {} MiB",
+                super::MAX_TOTAL_BYTES >> 20
+            );
+            catalog.types.push(resolved);
         }
         Ok(catalog)
     }

@@ -151,7 +151,7 @@ impl AssetField {
     }
 
     /// Another key that files may use.
-    pub fn former_name(mut self, name: &str) -> Self {
+    pub fn formerly(mut self, name: &str) -> Self {
         self.former_names.push(name.to_owned());
         self
     }

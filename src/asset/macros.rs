@@ -21,6 +21,7 @@ macro_rules! asset_types {
     }) => {
         $(#[doc = $doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
         $vis enum $name {
             $($(#[doc = $value_doc])* $value $(= $number)?),*
         }
@@ -49,6 +50,7 @@ macro_rules! asset_types {
     })?) => {
         $(#[doc = $doc])*
         #[derive(Debug, Clone, PartialEq)]
+        #[non_exhaustive]
         $vis struct $name {
             /// An asset's `Guid`, or the id that a nested object's place gives it.
             pub id: $crate::schema::AssetId,
@@ -60,7 +62,7 @@ macro_rules! asset_types {
         }
 
         $crate::asset_types!(@kinds $vis $($kinds {
-            $($(#[doc = $kind_doc])* $kind { $($(#[doc = $own_doc])* $own: $own_type),* },)*
+            $($(#[doc = $kind_doc])* #[non_exhaustive] $kind { $($(#[doc = $own_doc])* $own: $own_type),* },)*
         })?);
         $crate::asset_types!(@nested $category $name);
 
@@ -109,6 +111,7 @@ macro_rules! asset_types {
     (@kinds $vis:vis $kinds:ident { $($kind:tt)* }) => {
         /// The types that derive from one base.
         #[derive(Debug, Clone, PartialEq)]
+        #[non_exhaustive]
         $vis enum $kinds {
             $($kind)*
             /// A type that was declared elsewhere. Its owner finds the object by its id.

@@ -30,11 +30,13 @@ pub struct AssetProblem {
 
 impl AssetProblem {
     /// Whether it is a reference to an asset that the set lacks, which more files might mend.
+    #[doc(hidden)]
     pub fn is_dangling_reference(&self) -> bool {
         self.message.starts_with(DANGLING)
     }
 
     /// Whether it is a `$type` that is not registered, which more types might mend.
+    #[doc(hidden)]
     pub fn is_unknown_type(&self) -> bool {
         self.message.starts_with(UNKNOWN_TYPE)
     }

@@ -116,6 +116,7 @@ impl AssetTypes {
 
     /// Says that a type exists only in builds with a Cargo feature, so that a file which names it is told so.
     /// `name` is the last part of the type's name.
+    #[doc(hidden)]
     pub fn withhold(&mut self, name: &str, feature: &str) -> &mut Self {
         self.withheld.push((name.to_owned(), feature.to_owned()));
         self

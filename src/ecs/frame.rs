@@ -207,7 +207,7 @@ impl World {
     }
 
     /// Whether frames stop for a kind of step.
-    pub fn wants_steps(&self, kind: StepKind) -> bool {
+    pub(crate) fn wants_steps(&self, kind: StepKind) -> bool {
         kind == StepKind::Systems || self.frame.wanted_steps >> kind as u32 & 1 != 0
     }
 

@@ -125,7 +125,11 @@ impl WorldOptions {
             InvalidArgument,
             "tick_rate is {tick_rate}, but must be from 1 to {MAX_TICK_RATE}"
         );
-        ensure!(self.max_catch_up > 0, InvalidArgument, "max_catch_up must be at least 1");
+        ensure!(
+            (1..=1 << 20).contains(&self.max_catch_up),
+            InvalidArgument,
+            "max_catch_up must be at least 1, and at most 2^20"
+        );
         ensure!(
             start_tick <= MAX_TICK,
             InvalidArgument,

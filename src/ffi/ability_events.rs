@@ -7,7 +7,7 @@ use super::component::TksVec3;
 use super::entity::TksEntity;
 use super::status::{TksStatus, guard};
 use super::world::{TksWorld, with_world};
-use crate::ability::{AbilityEvent, AbilityEventKind, Hit, Item, NameKey};
+use crate::ability::{AbilityEvent, AbilityEventKind, EffectHit, Item, NameKey};
 use crate::ecs::Entity;
 
 /// A hash of the name of an attribute, tag, cue or signal. Zero is no name.
@@ -92,11 +92,11 @@ pub const TKS_HIT_PERIODIC: u32 = 1;
 /// Set it to keep the hit from happening.
 pub const TKS_HIT_VETOED: u32 = 2;
 
-const _: () = assert!(TKS_HIT_PERIODIC == Hit::PERIODIC && TKS_HIT_VETOED == Hit::VETOED);
+const _: () = assert!(TKS_HIT_PERIODIC == EffectHit::PERIODIC && TKS_HIT_VETOED == EffectHit::VETOED);
 
 /// An effect that is about to be applied, or to fire.
 #[repr(C)]
-pub struct TksHit {
+pub struct TksEffectHit {
     pub target: TksEntity,
     /// Who applies it, or zero.
     pub source: TksEntity,
@@ -116,7 +116,7 @@ pub struct TksHit {
 
 mirrors! {
     TksAbilityEvent = AbilityEvent { entity, other, asset, kind, name, value, old, point, depth }
-    TksHit = Hit { target, source, effect, amounts, attributes, level, value, depth, flags }
+    TksEffectHit = EffectHit { target, source, effect, amounts, attributes, level, value, depth, flags }
 }
 
 /// Nothing is left to resolve.
@@ -142,14 +142,14 @@ pub extern "C" fn tks_abilities_listen(world: TksWorld, wanted: u32) -> TksStatu
 pub unsafe extern "C" fn tks_abilities_next(
     world: TksWorld,
     found: *mut u32,
-    hit: *mut TksHit,
+    hit: *mut TksEffectHit,
     event: *mut TksAbilityEvent,
 ) -> TksStatus {
     with_world(world, |world| {
         let (found, hit, event) =
             unsafe { (out("found", found)?, out("hit", hit.cast())?, out("event", event.cast())?) };
         found.write(match world.next_ability_item()? {
-            Some(Item::Hit(next)) => {
+            Some(Item::EffectHit(next)) => {
                 hit.write(next);
                 TKS_NEXT_HIT
             }
@@ -165,7 +165,7 @@ pub unsafe extern "C" fn tks_abilities_next(
 
 /// Takes the amounts and the veto of the hit that `tks_abilities_next` last gave from `hit`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_abilities_judge(world: TksWorld, hit: *const TksHit) -> TksStatus {
+pub unsafe extern "C" fn tks_abilities_judge(world: TksWorld, hit: *const TksEffectHit) -> TksStatus {
     with_world(world, |world| world.judge_hit(&unsafe { one("hit", hit) }?))
 }
 

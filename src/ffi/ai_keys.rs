@@ -74,7 +74,7 @@ unsafe fn value_at(value: *const TksKeyValue) -> Result<KeyValue> {
 
 /// The value of a key on an entity's blackboard. A mirror's is that of the last tick.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_key_get(
+pub unsafe extern "C" fn tks_ai_key_get(
     world: TksWorld,
     entity: TksEntity,
     name: *const c_char,
@@ -91,7 +91,7 @@ pub unsafe extern "C" fn tks_key_get(
 /// Writes a key of a brain, of a squad, or of an entity that will get a brain. A brain that observes the key reacts
 /// after the systems of this tick, or between ticks in the next.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_key_set(
+pub unsafe extern "C" fn tks_ai_key_set(
     world: TksWorld,
     entity: TksEntity,
     name: *const c_char,

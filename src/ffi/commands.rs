@@ -16,7 +16,7 @@ use crate::ecs::{Commands, ComponentId, Entity};
 pub type TksCommands = u64;
 
 /// In a system's function, names the buffer that plays when the system has finished.
-pub const TKS_SYSTEM_COMMANDS: u64 = 1;
+pub const TKS_COMMANDS_OF_SYSTEM: u64 = 1;
 
 /// Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
 /// also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
@@ -128,7 +128,7 @@ pub unsafe extern "C" fn tks_commands_record(
             commands.push_checked(op, Entity::from_bits(entity), ComponentId(component), value)
         };
         let named = match commands {
-            TKS_SYSTEM_COMMANDS => super::system::with_context(|context| record(context.commands)),
+            TKS_COMMANDS_OF_SYSTEM => super::system::with_context(|context| record(context.commands)),
             handle => COMMANDS.with(handle, record),
         }?;
         unsafe { optional_out(placeholder) }.write(named.to_bits());

@@ -86,7 +86,7 @@ pub unsafe extern "C" fn tks_tag_has(
 
 /// The same for the `Tags` of an effect or an ability.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_tag_describes(
+pub unsafe extern "C" fn tks_asset_is_tagged(
     world: TksWorld,
     asset: u64,
     tag: *const c_char,

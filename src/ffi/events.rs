@@ -53,7 +53,7 @@ pub struct TksEvents {
 
 /// Starts to queue a component's events. They pile up until they are read.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_observe(
+pub unsafe extern "C" fn tks_observer_create(
     world: TksWorld,
     component: TksComponent,
     observer: *mut TksObserver,
@@ -66,13 +66,13 @@ pub unsafe extern "C" fn tks_observe(
 
 /// Ends a subscription.
 #[unsafe(no_mangle)]
-pub extern "C" fn tks_stop_observing(world: TksWorld, observer: TksObserver) -> TksStatus {
+pub extern "C" fn tks_observer_destroy(world: TksWorld, observer: TksObserver) -> TksStatus {
     with_world(world, |world| world.stop_observing(Observer(observer)))
 }
 
 /// Takes the events that were queued since the last read. They last until this observer is next read or stopped.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_read_events(
+pub unsafe extern "C" fn tks_observer_read(
     world: TksWorld,
     observer: TksObserver,
     events: *mut TksEvents,

@@ -36,6 +36,8 @@ pub struct TksLimits {
     pub receive_rate: u64,
     /// The bytes of reliable messages that may wait. The default is 8 MiB.
     pub max_queued_bytes: u64,
+    /// Zero.
+    pub reserved: [u64; 4],
 }
 
 impl TksLimits {

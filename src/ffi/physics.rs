@@ -105,6 +105,6 @@ pub unsafe extern "C" fn tks_physics_is_asleep(
 
 /// Fails, with the reason, if physics skips one of the entity's components.
 #[unsafe(no_mangle)]
-pub extern "C" fn tks_physics_check(world: TksWorld, entity: TksEntity) -> TksStatus {
-    with_world(world, |world| world.check_physics(Entity::from_bits(entity)))
+pub extern "C" fn tks_physics_validate(world: TksWorld, entity: TksEntity) -> TksStatus {
+    with_world(world, |world| world.validate_physics(Entity::from_bits(entity)))
 }

@@ -90,7 +90,7 @@ unsafe fn read_filter(filter: *const TksPhysicsFilter) -> Result<PhysicsFilter> 
 
 /// Sets one of `hits` for each ray. `filter` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_raycast(
+pub unsafe extern "C" fn tks_physics_raycast(
     world: TksWorld,
     rays: *const TksRayCast,
     count: usize,
@@ -108,7 +108,7 @@ pub unsafe extern "C" fn tks_raycast(
 
 /// Sets one of `hits` for each moving shape. `filter` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_sweep(
+pub unsafe extern "C" fn tks_physics_sweep(
     world: TksWorld,
     casts: *const TksShapeCast,
     count: usize,
@@ -127,7 +127,7 @@ pub unsafe extern "C" fn tks_sweep(
 /// Sets one of `counts` for each shape: how many colliders it touches. `found` lists those, shape after shape and each
 /// in order of entity, and lasts until the next call. `filter` may be null.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_overlap(
+pub unsafe extern "C" fn tks_physics_overlap(
     world: TksWorld,
     casts: *const TksShapeCast,
     count: usize,

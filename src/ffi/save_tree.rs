@@ -52,7 +52,21 @@ fn write_kind(kind: &FieldKind, packed: &mut &[u8], out: &mut Vec<u8>) -> Result
         FieldKind::List(elements) => (TKS_KIND_LIST, &elements.kind, take_count(packed)),
         FieldKind::Array(elements) => (TKS_KIND_ARRAY, &elements.kind, elements.capacity),
     };
+    // Their number alone would decide the size of the output.
+    ensure!(
+        count == 0 || !is_hollow(element),
+        Incompatible,
+        "a saved list or array has elements without fields"
+    );
     node(code, out, |out| (0..count).try_for_each(|_| write_kind(element, packed, out)))
+}
+
+fn is_hollow(kind: &FieldKind) -> bool {
+    match kind {
+        FieldKind::Struct(fields) => fields.iter().all(|field| is_hollow(&field.kind)),
+        FieldKind::Array(elements) => is_hollow(&elements.kind),
+        _ => false,
+    }
 }
 
 fn code_of(scalar: Scalar) -> u32 {

@@ -11,8 +11,8 @@ use super::status::{TksStatus, guard};
 use crate::Result;
 use crate::error::error;
 use crate::service::{
-    Access, Form, Home, Key, Mode, Request, Service, ServiceDesc, ServiceOptions, StoredDesc, StoredId,
-    SystemId,
+    Access, Form, Home, Key, Mode, Request, Service, ServiceDesc, ServiceOptions, ServiceSystemId,
+    StoredDesc, StoredId,
 };
 
 /// A back end: keyed entities in a database, and requests that are transactions. Unlike other objects, it can be
@@ -281,7 +281,7 @@ pub(super) unsafe fn read_request(request: *const TksRequest) -> Result<Request>
         _ => Err(error!(InvalidArgument, "a read or write takes one key, not {}", keys.len())),
     };
     let mut request = match it.action {
-        TKS_REQUEST_RUN => Request::new(SystemId(it.target), keys),
+        TKS_REQUEST_RUN => Request::new(ServiceSystemId(it.target), keys),
         TKS_REQUEST_READ => Request::read(StoredId(it.target), only_key()?),
         TKS_REQUEST_WRITE => Request::write(StoredId(it.target), only_key()?, None),
         TKS_REQUEST_WRITE_IF_UNCHANGED => Request::write(StoredId(it.target), only_key()?, Some(it.version)),

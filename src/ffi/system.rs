@@ -65,7 +65,7 @@ pub struct TksSystemDesc {
     pub write_count: usize,
     /// Null for a system that the host runs in a `TKS_STEP_SYSTEMS` step. Otherwise it is called for each batch of
     /// `query`, on any of the world's threads, and returns zero or fails the step. It must not throw. The world is
-    /// busy meanwhile: use `TKS_SYSTEM_COMMANDS`, `tks_system_get`, `tks_system_has` and `tks_system_random`.
+    /// busy meanwhile: use `TKS_COMMANDS_OF_SYSTEM`, `tks_in_system_get`, `tks_in_system_has` and `tks_in_system_random`.
     pub run: Option<
         unsafe extern "C" fn(context: *mut c_void, batch: *const TksBatch, time: *const TksTickTime) -> i32,
     >,
@@ -116,7 +116,7 @@ unsafe fn read_system(desc: &TksSystemDesc) -> Result<SystemDesc> {
     system.exclusive = desc.flags & TKS_SYSTEM_EXCLUSIVE != 0;
     system.predicted = desc.flags & TKS_SYSTEM_PREDICTED != 0;
     system.peers = match desc.flags & (TKS_SYSTEM_ON_SERVER | TKS_SYSTEM_ON_PLAYERS) {
-        0 => Peers::Usual,
+        0 => Peers::Default,
         TKS_SYSTEM_ON_SERVER => Peers::Server,
         TKS_SYSTEM_ON_PLAYERS => Peers::Players,
         _ => Peers::All,
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn tks_query_run(
 
 /// Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_add_system(
+pub unsafe extern "C" fn tks_system_add(
     world: TksWorld,
     desc: *const TksSystemDesc,
     system: *mut TksSystem,
@@ -196,7 +196,7 @@ pub unsafe extern "C" fn tks_add_system(
 
 /// Finds the system with this name.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_find_system(
+pub unsafe extern "C" fn tks_system_find(
     world: TksWorld,
     name: *const c_char,
     length: usize,
@@ -211,20 +211,20 @@ pub unsafe extern "C" fn tks_find_system(
 
 /// Resumes a system, or with zero pauses it, from its next turn.
 #[unsafe(no_mangle)]
-pub extern "C" fn tks_set_system_enabled(world: TksWorld, system: TksSystem, enabled: u8) -> TksStatus {
+pub extern "C" fn tks_system_set_enabled(world: TksWorld, system: TksSystem, enabled: u8) -> TksStatus {
     with_world(world, |world| world.set_system_enabled(SystemId(system), enabled != 0))
 }
 
 /// Removes a system. It does not run again.
 #[unsafe(no_mangle)]
-pub extern "C" fn tks_remove_system(world: TksWorld, system: TksSystem) -> TksStatus {
+pub extern "C" fn tks_system_remove(world: TksWorld, system: TksSystem) -> TksStatus {
     with_world(world, |world| world.remove_system(SystemId(system)))
 }
 
 /// In a system's function, `tks_get` for a component that the system declares it reads, and does not write.
 /// For a singleton, `entity` may be zero.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_system_get(
+pub unsafe extern "C" fn tks_in_system_get(
     entity: TksEntity,
     component: TksComponent,
     value: *mut *const c_void,
@@ -242,7 +242,7 @@ pub unsafe extern "C" fn tks_system_get(
 
 /// In a system's function, `tks_has`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_system_has(
+pub unsafe extern "C" fn tks_in_system_has(
     entity: TksEntity,
     component: TksComponent,
     state: *mut u32,
@@ -255,7 +255,7 @@ pub unsafe extern "C" fn tks_system_has(
 
 /// In a system's function, `tks_random`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_system_random(entity: TksEntity, channel: u32, state: *mut u64) -> TksStatus {
+pub unsafe extern "C" fn tks_in_system_random(entity: TksEntity, channel: u32, state: *mut u64) -> TksStatus {
     guard(|| {
         let out = unsafe { out("state", state) }?;
         with_context(|context| Ok(context.random(Entity::from_bits(entity), channel)))

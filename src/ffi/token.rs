@@ -68,7 +68,7 @@ pub(super) fn unix_time(seconds: u64) -> Result<Duration> {
 
 /// Writes the text of a new random key, with no terminator. It must never reach a client.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_generate_key(
+pub unsafe extern "C" fn tks_token_key_generate(
     key: *mut c_char,
     capacity: usize,
     length: *mut usize,
@@ -80,7 +80,7 @@ pub unsafe extern "C" fn tks_generate_key(
 
 /// Writes the text of a new token, with no terminator. It admits one client once, so hand it over by HTTPS.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn tks_generate_token(
+pub unsafe extern "C" fn tks_token_generate(
     desc: *const TksTokenDesc,
     token: *mut c_char,
     capacity: usize,
@@ -135,7 +135,7 @@ mod tests {
 
     #[test]
     fn the_largest_token_fits_and_reads_back() {
-        let key = written(|key, capacity, length| unsafe { tks_generate_key(key, capacity, length) });
+        let key = written(|key, capacity, length| unsafe { tks_token_key_generate(key, capacity, length) });
         let (address, data) = ("a".repeat(300), [7u8; 200]);
         let desc = TksTokenDesc {
             size: size_of::<TksTokenDesc>() as u32,
@@ -149,7 +149,7 @@ mod tests {
             data_size: data.len(),
         };
         let token =
-            written(|token, capacity, length| unsafe { tks_generate_token(&desc, token, capacity, length) });
+            written(|token, capacity, length| unsafe { tks_token_generate(&desc, token, capacity, length) });
         let mut info =
             TksTokenInfo { size: size_of::<TksTokenInfo>() as u32, ..unsafe { std::mem::zeroed() } };
         assert_eq!(unsafe { tks_token_info(token.as_ptr().cast(), token.len(), &mut info) }, TKS_OK);
@@ -158,7 +158,7 @@ mod tests {
 
         assert_eq!(unsafe { tks_token_info(token.as_ptr().cast(), 100, &mut info) }, TKS_ERROR_CORRUPT);
         let mut needed = 0;
-        let status = unsafe { tks_generate_token(&desc, std::ptr::null_mut(), 0, &mut needed) };
+        let status = unsafe { tks_token_generate(&desc, std::ptr::null_mut(), 0, &mut needed) };
         assert_eq!((status, needed), (TKS_ERROR_BUFFER_TOO_SMALL, token.len()));
     }
 }

@@ -9,6 +9,8 @@ mod obj;
 mod triangles;
 
 pub use lines::{DebugLine, DebugLines};
+#[cfg(feature = "physics")]
+pub(crate) use triangles::MAX_COUNT as MAX_TRIANGLES;
 pub use triangles::Triangles;
 
 use crate::Result;

@@ -6,7 +6,7 @@ use crate::error::ensure;
 use crate::schema::Vec3;
 
 /// The most vertices, and the most triangles.
-const MAX_COUNT: usize = 1 << 24;
+pub(crate) const MAX_COUNT: usize = 1 << 24;
 
 /// Triangles whose corners are finite and whose indices are in range. There may be none.
 #[derive(Debug, Clone, Default, PartialEq)]

@@ -42,12 +42,12 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub fn value(&self, name: &str) -> Result<&Value> {
+    pub(super) fn value(&self, name: &str) -> Result<&Value> {
         self.arguments.get(name).ok_or_else(|| error!(InvalidArgument, "'{name}' is missing"))
     }
 
     /// `noun` says what it must be. A number or truth value may come as text.
-    pub fn optional<T: FromStr>(&self, name: &str, noun: &str) -> Result<Option<T>> {
+    pub(super) fn optional<T: FromStr>(&self, name: &str, noun: &str) -> Result<Option<T>> {
         let parse = |value: &Value| {
             let parsed = value.as_str().map_or_else(|| value.to_string().parse(), str::parse);
             parsed.map_err(|_| error!(InvalidArgument, "'{name}' is {value}, but must be {noun}"))
@@ -55,25 +55,25 @@ impl Request {
         self.arguments.get(name).map(parse).transpose()
     }
 
-    pub fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
+    pub(super) fn number<T: FromStr>(&self, name: &str) -> Result<Option<T>> {
         self.optional(name, "a whole number that is not negative")
     }
 
-    pub fn flag(&self, name: &str) -> Result<Option<bool>> {
+    pub(super) fn flag(&self, name: &str) -> Result<Option<bool>> {
         self.optional(name, "true or false")
     }
 
     /// Empty if it is missing.
-    pub fn text(&self, name: &str) -> &str {
+    pub(super) fn text(&self, name: &str) -> &str {
         self.arguments.get(name).and_then(Value::as_str).unwrap_or_default()
     }
 
     /// The items of an argument that commas divide.
-    pub fn list(&self, name: &str) -> impl Iterator<Item = &str> {
+    pub(super) fn list(&self, name: &str) -> impl Iterator<Item = &str> {
         self.text(name).split(',').filter(|item| !item.is_empty())
     }
 
-    pub fn entity(&self, world: &World) -> Result<Entity> {
+    pub(super) fn entity(&self, world: &World) -> Result<Entity> {
         read_entity(world, self.value("entity")?)
     }
 }

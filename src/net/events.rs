@@ -52,14 +52,14 @@ pub(super) struct Events {
 }
 
 impl Events {
-    pub fn reject(&mut self, cause: &crate::Error) {
+    pub(crate) fn reject(&mut self, cause: &crate::Error) {
         self.rejected_datagrams += 1;
         if !self.next.iter().any(|event| matches!(event, NetEvent::DatagramRejected { .. })) {
             self.next.push(NetEvent::DatagramRejected { cause: cause.message().to_owned() });
         }
     }
 
-    pub fn turn(&mut self) {
+    pub(crate) fn turn(&mut self) {
         self.current.clear();
         std::mem::swap(&mut self.current, &mut self.next);
     }

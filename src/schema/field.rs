@@ -255,6 +255,9 @@ impl Field {
     }
 }
 
+/// Of one struct.
+pub(crate) const MAX_FIELDS: usize = 4096;
+
 pub(crate) fn validate_name(name: &str) -> Result<()> {
     ensure!(!name.is_empty(), InvalidArgument, "the name is empty");
     ensure!(name.len() <= MAX_NAME_BYTES, LimitReached, "the name is longer than {MAX_NAME_BYTES} bytes");
@@ -262,6 +265,7 @@ pub(crate) fn validate_name(name: &str) -> Result<()> {
 }
 
 pub(crate) fn validate_fields(fields: &[Field], size: usize, depth: usize) -> Result<()> {
+    ensure!(fields.len() <= MAX_FIELDS, LimitReached, "a struct has more than {MAX_FIELDS} fields");
     for (index, field) in fields.iter().enumerate() {
         field.validate(size, depth).map_err(|error| error.within(format_args!("field '{}'", field.name)))?;
         for earlier in &fields[..index] {

@@ -17,7 +17,7 @@ pub struct StoredId(pub(crate) u32);
 
 /// A system of one service: its position in the description.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct SystemId(pub(crate) u32);
+pub struct ServiceSystemId(pub(crate) u32);
 
 /// Where a component's values are kept.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -201,13 +201,13 @@ impl ServiceDesc {
     }
 
     /// Adds a system. A job's slots are these accesses, in order.
-    pub fn system(&mut self, name: &str, accesses: &[Access]) -> Result<SystemId> {
+    pub fn system(&mut self, name: &str, accesses: &[Access]) -> Result<ServiceSystemId> {
         validate_text("a system's name", name)?;
         let is_new = self.systems.iter().all(|other| other.name != name);
         ensure!(is_new, InvalidArgument, "two systems are named '{name}'");
         self.check(accesses).map_err(|error| error.within(format_args!("system '{name}'")))?;
         self.systems.push(System { name: name.to_owned(), accesses: accesses.to_vec() });
-        Ok(SystemId(self.systems.len() as u32 - 1))
+        Ok(ServiceSystemId(self.systems.len() as u32 - 1))
     }
 
     fn check(&self, accesses: &[Access]) -> Result<()> {

@@ -20,7 +20,7 @@ mod work;
 
 pub use api::Service;
 pub(crate) use desc::Form;
-pub use desc::{Access, Home, Mode, ServiceDesc, ServiceOptions, StoredDesc, StoredId, SystemId};
+pub use desc::{Access, Home, Mode, ServiceDesc, ServiceOptions, ServiceSystemId, StoredDesc, StoredId};
 pub use key::Key;
 pub use request::{Reply, Request, Status};
 pub use stats::ServiceStats;

@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 
-use super::{Key, StoredId, SystemId};
+use super::{Key, ServiceSystemId, StoredId};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Action {
-    Run(SystemId),
+    Run(ServiceSystemId),
     Read(StoredId),
     /// With the version that the component must still have.
     Write(StoredId, Option<u64>),
@@ -27,7 +27,7 @@ pub struct Request {
 
 impl Request {
     /// Runs a system.
-    pub fn new<K: Into<Key>>(system: SystemId, keys: impl IntoIterator<Item = K>) -> Self {
+    pub fn new<K: Into<Key>>(system: ServiceSystemId, keys: impl IntoIterator<Item = K>) -> Self {
         Self::of(Action::Run(system), keys.into_iter().map(Into::into).collect())
     }
 

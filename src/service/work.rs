@@ -8,7 +8,7 @@ use super::cache::{CellId, Ticket};
 use super::database::Verdict;
 use super::engine::{Call, Change, Shared};
 use super::request::Action;
-use super::{Home, Key, Reply, Status, StoredId, SystemId, json};
+use super::{Home, Key, Reply, ServiceSystemId, Status, StoredId, json};
 use crate::Result;
 use crate::error::{ensure, error};
 
@@ -91,7 +91,7 @@ impl Job {
     }
 
     /// The system to run.
-    pub fn system(&self) -> SystemId {
+    pub fn system(&self) -> ServiceSystemId {
         match self.call.request.action {
             Action::Run(system) => system,
             _ => unreachable!("reads and writes are answered before the host sees them"),

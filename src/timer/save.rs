@@ -87,8 +87,12 @@ pub(super) fn read(mut input: Reader<'_>, loader: &mut Loader<'_>) -> Result<Sla
     }
     slab.sweep_at = input.number()?;
 
-    let components =
-        (0..input.count()?).map(|_| loader.read_component(&mut input)).collect::<Result<Vec<_>>>()?;
+    let (mut components, mut seen) = (Vec::new(), rustc_hash::FxHashSet::default());
+    for _ in 0..input.count()? {
+        let saved = loader.read_component(&mut input)?;
+        expect(seen.insert(saved.name), "a type of payload is listed twice")?;
+        components.push(saved);
+    }
     let mut scratch = Vec::new();
     for order in 0..input.count()? as u64 {
         let component = input.number::<usize>()?.checked_sub(1).map(|number| components.get(number));

@@ -11,7 +11,7 @@ tickstone::asset_types! {
     /// Something to play.
     pub asset Card {
         /// In mana.
-        cost: u8 [range(0, 10), former_name("Price")] = 1,
+        cost: u8 [range(0, 10), formerly("Price")] = 1,
         weight: f32 = -0.5,
         serial: u64 = 0,
         text: String [length(0, 20)] = "",

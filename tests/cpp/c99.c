@@ -40,7 +40,7 @@ int main(void) {
     TksSystemDesc desc = {.size = sizeof desc, .name = {"Rise", 4}, .run = rise, .context = &speed};
     TksSystem added = 0;
     EXPECT(tks_query_create(world, &term, 1, &desc.query) == TKS_OK);
-    EXPECT(tks_add_system(world, &desc, &added) == TKS_OK);
+    EXPECT(tks_system_add(world, &desc, &added) == TKS_OK);
     EXPECT(tks_tick(world) == TKS_OK);
 
     const void* value = NULL;

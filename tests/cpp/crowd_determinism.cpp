@@ -29,7 +29,7 @@ NavMesh bake(uint32_t threads) {
     BakeSettings settings;
     settings.tile_size = 40;
     settings.threads = threads;
-    settings.areas = {{{{20, -1, 6}, {22, -1, 36}, {27, -1, 33}, {26, -1, 8}}, 5, TKS_NAV_AREA_BLOCKED},
+    settings.volumes = {{{{20, -1, 6}, {22, -1, 36}, {27, -1, 33}, {26, -1, 8}}, 5, TKS_NAV_AREA_BLOCKED},
                       {{{4, -1, 20}, {4, -1, 26}, {16, -1, 26}, {16, -1, 20}}, 5, 1}};
     return NavMesh::bake(vertices, indices, settings);
 }
@@ -44,7 +44,7 @@ uint64_t play(uint32_t threads) {
     set_nav_mesh(world, mesh);
     world.set_singleton(NavSettings{500, 0, {{1, 3}}});
     world.spawn(NavLink{{18, 1, 20}, {30, 1, 20}, 0, true});
-    const Entity cart = world.spawn(Position{{6, 1, 40}}, Rotation{{0, 0.6f, 0, 0.8f}}, NavObstacle::cuboid({4, 4, 2}));
+    const Entity cart = world.spawn(Position{{6, 1, 40}}, Rotation{{0, 0.6f, 0, 0.8f}}, NavObstacle::box({4, 4, 2}));
 
     RandomStream random(11);
     Entity last;

@@ -13,7 +13,7 @@ const std::vector<uint32_t> square_indices{0, 1, 2, 0, 2, 3};
 
 TEST(Navigation, AMeshIsBakedSavedAndAsked) {
     BakeSettings settings;
-    settings.areas.push_back({{{12, -1, -1}, {12, -1, 22}, {18, -1, 22}, {18, -1, -1}}, 2, 1});
+    settings.volumes.push_back({{{12, -1, -1}, {12, -1, 22}, {18, -1, 22}, {18, -1, -1}}, 2, 1});
     const NavMesh mesh = NavMesh::load(NavMesh::bake(square, square_indices, settings).save());
     const Vec3 west{5, 0, 5}, east{25, 0, 5};
     EXPECT_EQ(mesh.info().islands, 1u);
@@ -98,7 +98,7 @@ TEST(Navigation, ThreadsAskAWorldsMeshWhileItChanges) {
     World world;
     set_nav_mesh(world, NavMesh::bake(square, square_indices));
     const NavMesh mesh = nav_mesh(world);
-    const Entity cart = world.spawn(Position{{15, 1, 15}}, NavObstacle::cuboid({2, 2, 6}));
+    const Entity cart = world.spawn(Position{{15, 1, 15}}, NavObstacle::box({2, 2, 6}));
     update_nav_mesh(world);
     std::atomic<int> detours{0};
     std::vector<std::thread> threads;

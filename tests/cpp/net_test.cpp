@@ -52,7 +52,7 @@ protected:
         }
     }
 
-    Entity copy(Entity entity) const { return client.find(server.network_id(entity)); }
+    Entity copy(Entity entity) const { return client.find_by_network_id(server.network_id(entity)); }
 
     Side host, guest;
     Server server{host.world, carried<ServerOptions>()};
@@ -87,7 +87,7 @@ TEST_F(Net, AWorldIsReplicatedOverALossyLink) {
     EXPECT_FALSE(guest.world.has<Shield>(copy(hunter)));
 
     host.world.destroy(prey);
-    server.set_visibility(hunter, Visibility::Hidden, id);
+    server.set_visibility(hunter, id, Visibility::Hidden);
     run();
     EXPECT_EQ(despawns, 2);
     EXPECT_FALSE(server.is_visible(hunter, id));

@@ -54,7 +54,7 @@ TEST(Physics, BadInputIsRefusedByName) {
     EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "multiple of 3", physics.add_mesh(square, std::vector<uint32_t>{0, 1}));
     EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "one plane", physics.add_hull(square));
     const Entity bad = world.spawn(PhysicsCollider{CollisionShape::sphere(-1)});
-    EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "radius is -1", physics.check(bad));
+    EXPECT_FAILS(TKS_ERROR_INVALID_ARGUMENT, "radius is -1", physics.validate(bad));
 }
 
 }  // namespace

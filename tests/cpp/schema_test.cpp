@@ -93,6 +93,17 @@ TEST(Schema, EachTypeOfFieldGetsItsKindAndPlace) {
     EXPECT_EQ(desc.fields[5].accuracy, 10u);
 }
 
+TEST(Commands, OneThatIsDroppedIsExplainedAndLogged) {
+    while (take_log()) {
+    }
+    World world;
+    Commands commands;
+    commands.append(world.spawn(Health{}), Hit{1});
+    world.play(commands);
+    EXPECT_NE(world.last_command_failure().find("Hit"), std::string::npos);
+    EXPECT_NE(take_log().value().text.find("Hit"), std::string::npos);
+}
+
 TEST(Schema, TheLibraryFindsEntitiesInsideListsAndArrays) {
     Commands commands;
     const Entity sword = commands.spawn();

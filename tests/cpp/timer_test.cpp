@@ -6,7 +6,7 @@ TEST(Timers, TheyFireInTheOrderSetAndAHandlerMayCancelTheNext) {
     World world;
     Timers timers(world);
     std::vector<int32_t> fired;
-    Timer doomed{};
+    TimerId doomed{};
     timers.on<Health>([&](World&, const Health& health, DueTimer) {
         fired.push_back(health.value);
         timers.cancel(doomed);
@@ -29,10 +29,11 @@ TEST(Timers, ALoopEndsWithItsOwner) {
     options.looping = true;
     options.owner = world.spawn(Health{});
     timers.on<Enemy>([](World& own, Enemy, DueTimer due) { own.get_mut<Health>(due.owner).value -= 1; });
-    const Timer poison = timers.set(1, Enemy{}, options);
+    const TimerId poison = timers.set(1, Enemy{}, options);
     timers.set_interval(poison, 2);
     world.tick(6);
     EXPECT_EQ(world.get<Health>(options.owner).value, 97);
+    EXPECT_EQ(timers.count(), 1u);
     world.destroy(options.owner);
     EXPECT_FALSE(timers.is_active(poison));
 }
@@ -43,7 +44,7 @@ TEST(Saves, ARestoreBringsBackEntitiesAndTimersAndADamagedSaveChangesNothing) {
     Timers(world).set(3, Health{9});
     const std::vector<uint8_t> own{1, 2, 3};
     std::vector<uint8_t> saved = save(world, own);
-    EXPECT_EQ(own_section(saved).size(), own.size());
+    EXPECT_EQ(host_section(saved).size(), own.size());
 
     World other;
     Timers timers(other);

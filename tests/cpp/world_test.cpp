@@ -159,7 +159,7 @@ TEST(Events, AnObserverStopsWhenItIsReplacedAndFailsWhenItsWorldIsGone) {
     const TksObserver replaced = observer.handle();
     observer = Observer<Enemy>(*world);
     TksEvents events{};
-    EXPECT_EQ(tks_read_events(world->handle(), replaced, &events), TKS_ERROR_INVALID_HANDLE);
+    EXPECT_EQ(tks_observer_read(world->handle(), replaced, &events), TKS_ERROR_INVALID_HANDLE);
 
     world->spawn(Enemy{});
     EXPECT_EQ(observer.read().size(), 1u);

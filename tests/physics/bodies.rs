@@ -231,7 +231,7 @@ fn a_bad_component_is_skipped_and_named_until_it_is_mended() {
         spoil(&mut world, bad).unwrap();
         run(&mut world, 10);
         hit_below(&mut world, 0.0, 0.0).unwrap();
-        assert_refused(world.check_physics(bad), cause);
+        assert_refused(world.validate_physics(bad), cause);
         world
             .add_all(
                 bad,
@@ -246,7 +246,7 @@ fn a_bad_component_is_skipped_and_named_until_it_is_mended() {
             .unwrap();
         run(&mut world, 100);
         for body in [good, bad] {
-            assert_eq!(world.check_physics(body), Ok(()));
+            assert_eq!(world.validate_physics(body), Ok(()));
             assert_near(position(&world, body).y, 0.5, 0.02);
         }
     }

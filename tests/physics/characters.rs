@@ -244,9 +244,9 @@ fn a_character_that_cannot_work_says_why() {
     let (mut world, _) = floored();
     let hero = world.spawn((at(0.0, 5.0, 0.0), CharacterMotor::default())).unwrap();
     run(&mut world, 2);
-    assert_refused(world.check_physics(hero), "needs a PhysicsCollider");
+    assert_refused(world.validate_physics(hero), "needs a PhysicsCollider");
     world.add(hero, cuboid(1.0, 1.0, 1.0)).unwrap();
-    assert_refused(world.check_physics(hero), "capsule or a sphere");
+    assert_refused(world.validate_physics(hero), "capsule or a sphere");
     world.add(hero, ball(0.5)).unwrap();
     walk(&mut world, hero, v(f32::NAN, 0.0, 0.0), 3);
     assert_eq!(position(&world, hero), v(0.0, 5.0, 0.0));

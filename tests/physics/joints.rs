@@ -44,7 +44,7 @@ fn a_joint_waits_for_its_body_follows_changes_and_lets_go() {
     };
     let joint = world.spawn((axle,)).unwrap();
     run(&mut world, 2);
-    assert_refused(world.check_physics(joint), "has no PhysicsBody");
+    assert_refused(world.validate_physics(joint), "has no PhysicsBody");
     world.add(hook, PhysicsBody::new(BodyKind::STATIC)).unwrap();
     world.get_mut::<PhysicsBody>(wheel).unwrap().buoyancy = 0.0;
     run(&mut world, 200);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use quote::ToTokens;
-use syn::{ImplItem, Item, UseTree, Visibility};
+use syn::{Attribute, ImplItem, Item, UseTree, Visibility};
 
 use crate::generated::generated;
 use crate::{is_generating, path, read, rust_files};
@@ -92,6 +92,10 @@ fn is_public(visibility: &Visibility) -> bool {
     matches!(visibility, Visibility::Public(_))
 }
 
+fn is_hidden(attributes: &[Attribute]) -> bool {
+    attributes.iter().any(|attribute| text(attribute).contains("doc(hidden)"))
+}
+
 fn items(file: &Path) -> Vec<Item> {
     syn::parse_file(&read(file)).unwrap().items
 }
@@ -141,7 +145,7 @@ fn add_paths(file: &Path, module: &str, paths: &mut BTreeSet<String>) {
                 let file = if folder.is_dir() { folder.join("mod.rs") } else { folder.with_extension("rs") };
                 add_paths(&file, &format!("{module}::{}", it.ident), paths);
             }
-            Item::Use(it) if is_public(&it.vis) => {
+            Item::Use(it) if is_public(&it.vis) && !is_hidden(&it.attrs) => {
                 paths.extend(used_names(&it.tree).iter().map(|name| format!("{module}::{name}")))
             }
             _ => paths.extend(describe(&item).map(|(name, _)| format!("{module}::{name}"))),
@@ -160,7 +164,7 @@ fn the_rust_api_keeps_its_promises() {
         let described = match &item {
             Item::Impl(it) if it.trait_.is_none() => {
                 let members = it.items.iter().filter_map(|member| match member {
-                    ImplItem::Fn(it) if is_public(&it.vis) => Some(text(&it.sig)),
+                    ImplItem::Fn(it) if is_public(&it.vis) && !is_hidden(&it.attrs) => Some(text(&it.sig)),
                     ImplItem::Const(it) if is_public(&it.vis) => {
                         Some(format!("const {}: {}", it.ident, text(&it.ty)))
                     }

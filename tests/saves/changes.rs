@@ -161,3 +161,24 @@ fn buffers_and_the_payloads_of_timers_are_converted_too() {
     assert_eq!(after.buffer(entity), Ok(&[1, 2].map(|damage| NewHit { source: 0, damage })[..]));
     assert_eq!(after.get(entity), Ok(&NewFuse { power: -6, radius: 0.0 }));
 }
+
+#[test]
+fn a_small_save_cannot_ask_for_any_amount_of_memory() {
+    use tickstone::schema::{ComponentDesc, Field, FieldKind};
+
+    let world_of = |size| {
+        let (mut world, mut desc) =
+            (World::new(Default::default()).unwrap(), ComponentDesc::new("Slab", size, 1));
+        desc.fields.push(Field::new("text", FieldKind::String(size - 4), 0).transient());
+        (world.register_component(desc).unwrap(), world)
+    };
+    let ((slab, mut small), (_, mut large)) = (world_of(8), world_of(1 << 20));
+    for _ in 0..2000 {
+        let entity = small.spawn(()).unwrap();
+        small.add_bytes(entity, slab, &[]).unwrap();
+    }
+    let survivor = large.spawn(()).unwrap();
+    let refusal = large.restore(&small.save().unwrap()).unwrap_err();
+    assert!(refusal.message().contains("with 'Slab', the values need over 1 GiB"), "{refusal}");
+    assert!(large.is_alive(survivor));
+}

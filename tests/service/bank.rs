@@ -4,8 +4,8 @@ use std::ops::Deref;
 use std::time::Duration;
 
 use tickstone::service::{
-    Access, Home, Job, Mode, Reply, Request, Service, ServiceDesc, ServiceOptions, Status, StoredDesc,
-    StoredId, SystemId, Work,
+    Access, Home, Job, Mode, Reply, Request, Service, ServiceDesc, ServiceOptions, ServiceSystemId, Status,
+    StoredDesc, StoredId, Work,
 };
 
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -21,8 +21,8 @@ pub struct Bank {
     pub ledger: StoredId,
     /// JSON of any shape.
     pub notes: StoredId,
-    earn: SystemId,
-    trade: SystemId,
+    earn: ServiceSystemId,
+    trade: ServiceSystemId,
 }
 
 impl Bank {

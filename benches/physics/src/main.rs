@@ -19,7 +19,7 @@ const RAYS: usize = 10_000;
 unsafe extern "C" {
     fn tks_world_create(desc: *const c_void, world: *mut u64) -> i32;
     fn tks_world_restore(world: u64, save: *const u8, size: usize, flags: u32, notes: *mut c_void) -> i32;
-    fn tks_raycast(
+    fn tks_physics_raycast(
         world: u64,
         rays: *const RayCast,
         count: usize,
@@ -122,7 +122,7 @@ fn rays(report: &mut Report) {
                 time(|| {
                     assert_eq!(
                         unsafe {
-                            black_box(tks_raycast as unsafe extern "C" fn(_, _, _, _, _) -> _)(
+                            black_box(tks_physics_raycast as unsafe extern "C" fn(_, _, _, _, _) -> _)(
                                 world,
                                 rays.as_ptr(),
                                 RAYS,

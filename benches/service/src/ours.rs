@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tickstone::schema::Component;
 use tickstone::service::{
-    Access, Mode, Request, Service, ServiceDesc, ServiceOptions, StoredDesc, SystemId, Work,
+    Access, Mode, Request, Service, ServiceDesc, ServiceOptions, StoredDesc, ServiceSystemId, Work,
 };
 
 use crate::game::{Block, COMPONENTS, Task, name};
@@ -25,7 +25,7 @@ pub enum Callers {
 
 pub struct Ours {
     pub service: Service,
-    systems: [SystemId; COMPONENTS],
+    systems: [ServiceSystemId; COMPONENTS],
     task: Task,
 }
 

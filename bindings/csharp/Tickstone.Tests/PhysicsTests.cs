@@ -99,7 +99,7 @@ namespace Tickstone.Tests
             Refused(ErrorKind.InvalidArgument, "NaN", () => World.Physics.Raycast(new RayCast(Vec3.One * float.NaN, Vec3.Up), out _));
             Refused(ErrorKind.InvalidArgument, "room for 0", () => World.Physics.Raycast(new RayCast[1], Span<PhysicsHit>.Empty));
             Refused(ErrorKind.InvalidArgument, "3 vertices", () => World.Physics.AddMesh(Square.AsSpan(1), Halves));
-            Refused(ErrorKind.InvalidArgument, "radius is -1", () => World.Physics.Check(World.Spawn(new PhysicsCollider(CollisionShape.Sphere(-1)))));
+            Refused(ErrorKind.InvalidArgument, "radius is -1", () => World.Physics.Validate(World.Spawn(new PhysicsCollider(CollisionShape.Sphere(-1)))));
             Refused(ErrorKind.Corrupt, "not a Tickstone collision level", () => World.Physics.LoadCollisionLevel(World.Save()));
         }
     }

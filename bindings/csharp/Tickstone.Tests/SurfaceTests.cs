@@ -1,5 +1,6 @@
 using System;
 using System.Collections.Generic;
+using System.ComponentModel;
 using System.IO;
 using System.Linq;
 using System.Reflection;
@@ -22,7 +23,8 @@ namespace Tickstone.Tests
             }
 
             // What only generated code calls ships with its generator.
-            IEnumerable<Type> types = typeof(World).Assembly.GetExportedTypes().Where(type => type.Namespace != "Tickstone.CodeGen");
+            IEnumerable<Type> types = typeof(World).Assembly.GetExportedTypes()
+                .Where(type => type.Namespace != "Tickstone.CodeGen" && type.Name[0] != '<' && type.Name != "Tickstone_RuntimeRegistry");
             string[] surface = types.SelectMany(Describe).Distinct().OrderBy(line => line, StringComparer.Ordinal).ToArray();
             Assert.IsEmpty(File.ReadAllLines(Record).Except(surface).ToArray(), $"Programs may rely on these lines of {Record}, which are no longer true.");
             if (Environment.GetEnvironmentVariable("TICKSTONE_BLESS") != null)
@@ -38,6 +40,7 @@ namespace Tickstone.Tests
 
         private static string? Describe(MemberInfo member) => member switch
         {
+            _ when member.GetCustomAttribute<EditorBrowsableAttribute>()?.State == EditorBrowsableState.Never => null,
             FieldInfo { IsPublic: true, IsSpecialName: false } field => $"{field.Name}: {Name(field.FieldType)}{(field.IsLiteral ? $" = {field.GetRawConstantValue()}" : "")}",
             MethodBase method when method.IsPublic || method.IsFamily => $"{method.Name}{(method.IsGenericMethod ? Names(method.GetGenericArguments()) : "")}"
                 + $"({string.Join(", ", method.GetParameters().Select(parameter => $"{Name(parameter.ParameterType)} {parameter.Name}{(parameter.IsOptional ? "?" : "")}"))})"

@@ -20,7 +20,7 @@ pub(crate) struct Loader<'a> {
 
 /// A component that a save describes.
 pub(crate) struct SavedComponent<'a> {
-    pub(super) name: &'a str,
+    pub(crate) name: &'a str,
     pub(super) fields: Vec<Field>,
     /// An error here counts only if the save holds a value of the component.
     pub(super) conversion: Result<Option<Conversion>>,

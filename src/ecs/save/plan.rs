@@ -17,6 +17,8 @@ use crate::error::{ensure, error};
 use crate::schema::Storage;
 
 const NONE: u32 = u32::MAX;
+/// Defaults and transient fields take no room in a save, so its values may need this many times its size, and 1 GiB.
+const MAX_EXPANSION: u64 = 1024;
 
 /// The values of one component for the entities of a saved table or sparse set.
 pub(super) struct Values<'a> {
@@ -61,11 +63,14 @@ pub(super) struct Plan<'a> {
     pub(super) links: Vec<(u32, u32)>,
     /// The singletons that have a holder so far.
     singletons: FxHashSet<ComponentId>,
+    /// The bytes that further values may take in the world.
+    room: u64,
 }
 
 impl<'a> Plan<'a> {
     /// Reads from the tick up to the modules' sections.
     pub(super) fn read(input: &mut Reader<'a>, loader: &mut Loader<'_>) -> Result<Self> {
+        let size = input.rest().len();
         loader.tick = input.number()?;
         expect(loader.tick <= MAX_TICK, "its tick is too large")?;
         let (seed, saved_rate, rate) =
@@ -81,8 +86,9 @@ impl<'a> Plan<'a> {
             Slots::restored(&generations, &free).ok_or_else(|| malformed("its free slots are no list"))?;
         let groups = Groups { of_entity: vec![NONE; generations.len()], ..Groups::default() };
         let (components, lists, values, links, singletons) = Default::default();
+        let room = (1 << 30) + MAX_EXPANSION * size as u64;
         let mut plan =
-            Self { seed, slots, components, lists, table_count: 0, values, groups, links, singletons };
+            Self { seed, slots, components, lists, table_count: 0, values, groups, links, singletons, room };
 
         let placings = plan.read_components(input, loader)?;
         plan.table_count = input.count()?;
@@ -209,6 +215,18 @@ impl<'a> Plan<'a> {
         let (list, id) = (self.lists.len() - 1, conversion.component);
         let (entities, desc) = (&self.lists[list], &loader.world.stores[id].desc);
         let name = &desc.name;
+        let mut charge = |bytes: u64| {
+            self.room = self.room.checked_sub(bytes).ok_or_else(|| {
+                error!(
+                    LimitReached,
+                    "with '{name}', the values need over 1 GiB and {MAX_EXPANSION} times the save's size"
+                )
+            })?;
+            Result::<()>::Ok(())
+        };
+        if desc.storage != Storage::Shared && !desc.buffer {
+            charge(entities.len() as u64 * desc.size as u64)?;
+        }
         if column.is_verbatim(conversion) && desc.storage != Storage::Singleton {
             expect(
                 entities.len().checked_mul(desc.size) == Some(column.values.rest().len()),
@@ -216,7 +234,8 @@ impl<'a> Plan<'a> {
             )?;
         } else {
             let mut drops_any = false;
-            column.for_each(entities, conversion, |_, _, is_enabled| {
+            column.for_each(entities, conversion, |_, value, is_enabled| {
+                charge(if desc.buffer { value.len() as u64 } else { 0 })?;
                 let is_dropped = !is_enabled && desc.storage != Storage::Toggle;
                 if is_dropped && !loader.options.allow_loss {
                     return Err(would_lose(format_args!(

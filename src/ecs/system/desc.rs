@@ -54,7 +54,7 @@ impl SystemDesc {
             writes: Vec::new(),
             exclusive: false,
             batch_rows: 0,
-            peers: Peers::Usual,
+            peers: Peers::Default,
             predicted: false,
         }
     }

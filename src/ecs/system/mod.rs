@@ -163,7 +163,7 @@ impl World {
         ensure!(self.find_system(name).is_none(), InvalidArgument, "a system is already named '{name}'");
         ensure!(
             !desc.predicted
-                || desc.phase == Phase::FixedUpdate && matches!(desc.peers, Peers::Usual | Peers::All),
+                || desc.phase == Phase::FixedUpdate && matches!(desc.peers, Peers::Default | Peers::All),
             InvalidArgument,
             "system '{name}' is predicted, so it must run in FixedUpdate, on both the server and clients"
         );

@@ -12,7 +12,7 @@ use crate::ecs::{ComponentId, Phase};
 pub enum Peers {
     /// In `FixedUpdate`, on the server, and on clients too if the system is predicted. In `Update`, everywhere.
     #[default]
-    Usual,
+    Default,
     /// Only on the server.
     Server,
     /// Everywhere but on a dedicated server.
@@ -54,7 +54,7 @@ impl Role {
         match system.peers {
             _ if system.predicted => true,
             _ if is_rerun => false,
-            Peers::Usual => !is_client || system.phase == Phase::Update,
+            Peers::Default => !is_client || system.phase == Phase::Update,
             Peers::Server => !is_client,
             Peers::Players => !self.is_dedicated,
             Peers::All => true,

@@ -39,6 +39,11 @@ impl Cues {
     }
 
     fn push(&mut self, envelope: Envelope, value: &[u8], is_raised: bool) {
+        // A server could otherwise fill the list with cues of ticks that never come.
+        const MOST: usize = 4096;
+        if self.played.len() == MOST {
+            return;
+        }
         let mut bytes = self.spare.pop().unwrap_or_default();
         value.clone_into(&mut bytes);
         self.played.push(Cue { envelope, bytes, is_raised, is_confirmed: !is_raised, verdict_after: None });

@@ -7,11 +7,13 @@ use std::collections::BTreeMap;
 
 use crate::Result;
 use crate::ecs::{ComponentId, World};
-use crate::error::error;
+use crate::error::{ensure, error};
 use crate::net::InputDesc;
 use crate::net::terms::Terms;
 use crate::schema::field::MAX_DEPTH;
-use crate::schema::{ComponentDesc, Elements, Field, FieldKind, MAX_COMPONENT_SIZE, Scalar, Storage};
+use crate::schema::{
+    ComponentDesc, Elements, Field, FieldKind, MAX_COMPONENT_SIZE, MAX_FIELDS, Scalar, Storage,
+};
 use crate::snapshot::{Formatter, ReplicatorDesc};
 
 /// Shows the words of a component that the game wrote itself, if it has no fields to show.
@@ -71,7 +73,7 @@ impl Parser<'_> {
         let mut fields = Vec::new();
         self.eat("{").then_some(())?;
         while !self.eat("}") {
-            (fields.is_empty() || self.eat(", ")).then_some(())?;
+            (fields.is_empty() || fields.len() < MAX_FIELDS && self.eat(", ")).then_some(())?;
             let name;
             (name, self.0) = self.0.split_once(": ")?;
             let mut field = Field::new(name, self.kind(depth)?, 0).networked();
@@ -109,6 +111,10 @@ impl Parser<'_> {
         })
     }
 }
+
+/// For one component with the fields of all its replicators, and for all components.
+const MAX_BYTES: usize = 64 << 10;
+const MAX_TOTAL_BYTES: usize = 16 << 20;
 
 /// Puts the fields end to end, and returns their size.
 fn lay_out(fields: &mut [Field]) -> usize {
@@ -174,9 +180,17 @@ pub(in crate::net) fn register(world: &mut World, terms: &Terms) -> Result<()> {
     }
     let mut uses = BTreeMap::<&str, Vec<&Sent>>::new();
     replicators.iter().flat_map(|it| &it.2).for_each(|(name, sent)| uses.entry(name).or_default().push(sent));
+    let mut total = 0;
     for (name, uses) in uses {
         if world.find_component(name).is_none() {
-            world.register_component(describe(name, &uses))?;
+            let desc = describe(name, &uses);
+            total += desc.size.min(MAX_TOTAL_BYTES);
+            ensure!(
+                desc.size <= MAX_BYTES && total <= MAX_TOTAL_BYTES,
+                Corrupt,
+                "'{name}' is described as larger than any that can be sent"
+            );
+            world.register_component(desc)?;
         }
     }
     // Only which entities have an input is recorded, and not its value.

@@ -144,6 +144,7 @@ impl Subscriber {
         while !body.is_empty() {
             body = &body[self.read_run(header.number, body)?..];
         }
+        self.tracks.check_room(self.staged.iter().map(|staged| staged.spot))?;
         let mut rows = self.words.as_slice();
         for &Staged { spot, age } in &self.staged {
             let row = rows

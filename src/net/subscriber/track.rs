@@ -1,7 +1,11 @@
 //! The recent rows of each of the server's slots.
 
+use rustc_hash::FxHashSet;
+
 use super::KEPT;
+use crate::Result;
 use crate::ecs::Entity;
+use crate::error::ensure;
 use crate::snapshot::{CHUNK, Schema, Spot};
 
 /// Old rows are dropped this many at a time.
@@ -115,17 +119,36 @@ pub(in crate::net) struct Tracks {
     blocks: Vec<Vec<Option<Chunk>>>,
     /// Those that have a row which the mirror has not looked at.
     dirty: Vec<Spot>,
+    chunks: usize,
 }
 
 impl Tracks {
     pub fn new(schema: &Schema) -> Self {
-        Self { blocks: schema.layouts.iter().map(|_| Vec::new()).collect(), dirty: Vec::new() }
+        Self { blocks: schema.layouts.iter().map(|_| Vec::new()).collect(), dirty: Vec::new(), chunks: 0 }
     }
 
     #[inline]
     pub fn get(&self, spot: Spot) -> Option<&Track> {
         let chunk = self.blocks[spot.replicator as usize].get(spot.slot as usize / CHUNK)?.as_ref()?;
         Some(&chunk[spot.slot as usize % CHUNK])
+    }
+
+    /// Refuses rows for which there would be too many chunks, since a server chooses their slots freely.
+    #[inline]
+    pub fn check_room(&self, spots: impl ExactSizeIterator<Item = Spot>) -> Result<()> {
+        const MAX_CHUNKS: usize = 1 << 15;
+        if self.chunks + spots.len() > MAX_CHUNKS {
+            let absent = spots.filter(|&spot| self.get(spot).is_none());
+            let new: FxHashSet<_> =
+                absent.map(|spot| (spot.replicator, spot.slot as usize / CHUNK)).collect();
+            let most = MAX_CHUNKS * CHUNK;
+            ensure!(
+                self.chunks + new.len() <= MAX_CHUNKS,
+                LimitReached,
+                "the server's entities are spread over more than {most} slots"
+            );
+        }
+        Ok(())
     }
 
     /// Adds the row of snapshot `number`. If `age` is not zero, nothing had changed that many snapshots before.
@@ -135,6 +158,7 @@ impl Tracks {
         if block.len() <= index {
             block.resize_with(index + 1, || None);
         }
+        self.chunks += usize::from(block[index].is_none());
         let chunk = block[index].get_or_insert_with(|| Box::new(std::array::from_fn(|_| Track::default())));
         let track = &mut chunk[spot.slot as usize % CHUNK];
         if age != 0 {

@@ -16,6 +16,7 @@ pub(super) const MIN_RATE: u64 = 4_000;
 
 /// Who may connect to a server.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Admission {
     /// Anyone, for development. Whoever records a handshake can read and forge that session.
     Open,
@@ -33,6 +34,7 @@ pub enum Admission {
 
 /// How a client proves who it is.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Credentials {
     /// For a server with [`Admission::Open`].
     Open {

@@ -32,16 +32,24 @@ mod token;
 mod udp;
 pub(super) mod wire;
 
-pub use client::{ClientEndpoint, ClientEvent, ClientState};
+pub use client::ClientState;
 pub use config::{Admission, ClientConfig, Credentials, Limits, ServerConfig};
-pub use connection::{Channel, Connection, ConnectionStats, Delivery, Fence, Payload};
+pub use connection::ConnectionStats;
 pub use datagram::{Address, Datagrams};
 pub use disconnect::{Disconnect, DisconnectKind};
-pub use server::{JoinRequest, RequestId, ServerEndpoint, ServerEvent};
+pub use server::{JoinRequest, RequestId};
+pub use simulator::LinkConditions;
 pub(super) use simulator::Simulation;
-pub use simulator::{LinkConditions, LinkSimulator};
 pub use token::{ConnectToken, TokenKey, TokenOptions};
-pub use udp::UdpDriver;
+// For the project's own tests and benchmarks. They can change in any release.
+#[doc(hidden)]
+pub use {
+    client::{ClientEndpoint, ClientEvent},
+    connection::{Channel, Connection, Delivery, Fence, Payload},
+    server::{ServerEndpoint, ServerEvent},
+    simulator::LinkSimulator,
+    udp::UdpDriver,
+};
 
 /// Names a player across connections. It is never zero.
 pub type ClientId = u64;

@@ -287,7 +287,7 @@ impl Faults {
 
 impl World {
     /// Fails, with the reason, if physics skips one of the entity's components.
-    pub fn check_physics(&self, entity: Entity) -> Result<()> {
+    pub fn validate_physics(&self, entity: Entity) -> Result<()> {
         self.slot(entity)?;
         let Some(Physics { shapes, .. }) = self.module() else { return Ok(()) };
         let outcomes = [

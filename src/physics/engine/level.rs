@@ -16,7 +16,7 @@ use crate::Result;
 use crate::ecs::save::{Envelope, Writer};
 use crate::ecs::{ComponentId, Entity, LocalPosition, LocalRotation, Parent, Position, Rotation, World};
 use crate::error::ensure;
-use crate::geometry::{Triangles, check_vector};
+use crate::geometry::{MAX_TRIANGLES, Triangles, check_vector};
 use crate::physics::{BodyKind, PhysicsBody, PhysicsCollider};
 use crate::schema::{Quat, Vec3};
 
@@ -134,10 +134,18 @@ impl World {
                     continue;
                 }
                 each_piece(&physics.shapes.build(&collider.shape)?, &placement.pose, None, |piece, pose| {
+                    if indices.len() > MAX_TRIANGLES {
+                        return;
+                    }
                     let ((points, faces), first) = (surface(&piece), vertices.len() as u32);
                     vertices.extend(points.iter().map(|&point| vec3(pose * point)));
                     indices.extend(faces.iter().map(|face| face.map(|corner| corner.saturating_add(first))));
                 });
+                ensure!(
+                    indices.len() <= MAX_TRIANGLES,
+                    LimitReached,
+                    "the static colliders have more than 2^24 triangles"
+                );
             }
             Triangles::new(vertices, indices)
         })

@@ -34,7 +34,7 @@ namespace Tickstone.Generator
             ["Tickstone.Entity"] = "Entity",
             ["Tickstone.AssetId"] = "Asset",
             ["Tickstone.AssetRef"] = "Asset",
-            ["Tickstone.TimerHandle"] = "U64",
+            ["Tickstone.TimerId"] = "U64",
             ["Tickstone.RandomStream"] = "U64",
             ["UnityEngine.Vector2"] = "Vec2",
             ["UnityEngine.Vector3"] = "Vec3",

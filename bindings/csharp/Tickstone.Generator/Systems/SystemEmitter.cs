@@ -115,7 +115,7 @@ namespace Tickstone.Generator
             IEnumerable<string> options = methods.Select(name => $"Has{name} = true").Concat(new[]
             {
                 attribute.Named("Order").Value is int order ? $"Order = {order.ToString(System.Globalization.CultureInfo.InvariantCulture)}" : "",
-                attribute.Named("BatchSize").Value is int rows and > 0 ? $"BatchSize = {rows}" : "",
+                attribute.Named("BatchRows").Value is int rows and > 0 ? $"BatchRows = {rows}" : "",
                 access.IsParallel ? "Parallel = true" : "",
                 access.IsPredicted ? "Predicted = true" : "",
                 attribute.Named("RunsOn").EnumName() is string peers ? $"RunsOn = {scope.Runtime("Peers")}.{peers}" : "",

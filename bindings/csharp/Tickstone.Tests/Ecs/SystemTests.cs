@@ -257,7 +257,7 @@ namespace Tickstone.Tests.Ecs
             private void Each() => Seen++;
         }
 
-        [EcsSystem(Parallel = true, BatchSize = 64, Manual = true)]
+        [EcsSystem(Parallel = true, BatchRows = 64, Manual = true)]
         internal sealed partial class Gossip
         {
             private readonly Entity board;
@@ -297,7 +297,7 @@ namespace Tickstone.Tests.Ecs
             private void Each(ref InToggle value) => meeting.SignalAndWait(TimeSpan.FromSeconds(10));
         }
 
-        [EcsSystem(Parallel = true, BatchSize = 64, Manual = true), With(typeof(InTable))]
+        [EcsSystem(Parallel = true, BatchRows = 64, Manual = true), With(typeof(InTable))]
         internal sealed partial class Faulty
         {
             public Action? Trouble;

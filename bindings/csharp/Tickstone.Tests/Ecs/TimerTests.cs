@@ -11,18 +11,19 @@ namespace Tickstone.Tests.Ecs
         [Test]
         public void PayloadsAndCallbacksFireInTheOrderSetAndCanCancelEachOther()
         {
-            TimerHandle doomed = default;
+            TimerId doomed = default;
             World.OnTimer<InTable>((payload, _) => log.Add($"{payload.Value} at {World.Time.Tick}"));
             World.SetTimer(Timing.After(2), new InTable { Value = 1 });
             World.SetTimer(Timing.After(2), log, lines => lines.Add($"cancelled: {World.CancelTimer(doomed)}"));
             doomed = World.SetTimer(Timing.After(2), new InTable { Value = 2 });
-            TimerHandle looping = World.SetTimer(Timing.Every(World.TicksIn(0.05)).AtOnce(), new InTable { Value = 3 });
+            TimerId looping = World.SetTimer(Timing.Every(World.TicksIn(0.05)).AtOnce(), new InTable { Value = 3 });
             World.Tick(4);
             Assert.AreEqual(2, World.TimerTicksLeft(looping));
             World.SetTimerInterval(looping, 1);
             World.Tick();
             Assert.AreEqual(new[] { "3 at 1", "1 at 2", "cancelled: True", "3 at 3", "3 at 5" }, log);
             Assert.AreEqual((false, true), (World.IsTimerActive(doomed), World.IsTimerActive(looping)));
+            Assert.AreEqual(1, World.CountTimers());
             Refused(ErrorKind.InvalidArgument, "AtOnce", () => Timing.After(0));
         }
 
@@ -42,7 +43,7 @@ namespace Tickstone.Tests.Ecs
         public void ARestoreKeepsPayloadTimersAndCancelsCallbacks()
         {
             World.OnTimer<InTable>((payload, _) => log.Add($"{payload.Value}"));
-            TimerHandle timer = World.SetTimer(Timing.After(5), new InTable { Value = 8 });
+            TimerId timer = World.SetTimer(Timing.After(5), new InTable { Value = 8 });
             World.SetTimer(Timing.After(5), log, lines => lines.Add("callback"));
             byte[] save = World.Save();
             World.CancelTimer(timer);

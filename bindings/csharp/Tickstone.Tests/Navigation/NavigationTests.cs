@@ -153,7 +153,7 @@ namespace Tickstone.Tests.Navigation
         private static NavigationMesh Swamp() =>
             NavigationMesh.Bake(Square, SquareIndices, new BakeSettings { Volumes = { AreaVolume.Between(new Vec3(12, -1, -1), new Vec3(18, 1, 22), 1) } });
 
-        [EcsSystem(Phase.FixedUpdate, Parallel = true, BatchSize = 64, Manual = true)]
+        [EcsSystem(Phase.FixedUpdate, Parallel = true, BatchRows = 64, Manual = true)]
         internal sealed partial class Wander
         {
             private readonly NavigationMesh mesh;

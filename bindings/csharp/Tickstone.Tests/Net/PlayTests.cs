@@ -203,6 +203,7 @@ namespace Tickstone.Tests.Net
                 replay.Speed = 20;
                 viewer.Tick();
                 Assert.AreEqual((50f, true, true), (viewer.Read<Position>(copy).Value.X, replay.HasEnded, replay.Info.IsComplete));
+                Assert.AreEqual(1, replay.Info.SendInterval);
             }
             finally
             {

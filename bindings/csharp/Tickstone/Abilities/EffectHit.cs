@@ -12,7 +12,7 @@ namespace Tickstone
         private const int MostModifiers = 4;
 
 #pragma warning disable CS0649 // The native library writes it.
-        private TksHit native;
+        private TksEffectHit native;
 #pragma warning restore CS0649
 
         /// <summary>Who receives it.</summary>

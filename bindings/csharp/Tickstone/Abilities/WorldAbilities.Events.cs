@@ -110,13 +110,13 @@ namespace Tickstone
             uint found;
             EffectHit hit = default;
             AbilityEvent happened = default;
-            Errors.Check(Native.tks_abilities_next(world.Handle, &found, (TksHit*)&hit, (TksAbilityEvent*)&happened));
+            Errors.Check(Native.tks_abilities_next(world.Handle, &found, (TksEffectHit*)&hit, (TksAbilityEvent*)&happened));
             try
             {
                 if (found == Native.TKS_NEXT_HIT)
                 {
                     judges?.Invoke(ref hit);
-                    Errors.Check(Native.tks_abilities_judge(world.Handle, (TksHit*)&hit));
+                    Errors.Check(Native.tks_abilities_judge(world.Handle, (TksEffectHit*)&hit));
                 }
                 else if (found == Native.TKS_NEXT_EVENT)
                 {

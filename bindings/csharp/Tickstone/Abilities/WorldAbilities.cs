@@ -42,7 +42,7 @@ namespace Tickstone
         {
             byte* text = stackalloc byte[NameKey.MostBytes];
             byte has;
-            Errors.Check(Native.tks_tag_describes(world.Handle, asset.Value, text, NameKey.Encode(tag, text), &has));
+            Errors.Check(Native.tks_asset_is_tagged(world.Handle, asset.Value, text, NameKey.Encode(tag, text), &has));
             return has != 0;
         }
 
@@ -96,8 +96,8 @@ namespace Tickstone
             Attempt(caster, ability, Cast(0, target, aim, value));
 
         /// <summary>What <see cref="Activate"/> would answer.</summary>
-        public Activation CanActivate(Entity caster, AssetRef<Ability> ability, Entity target = default, float value = 0) =>
-            Attempt(caster, ability, Cast(Native.TKS_CAST_TEST, target, default, value));
+        public Activation CanActivate(Entity caster, AssetRef<Ability> ability, Entity target = default, Vec3 aim = default, float value = 0) =>
+            Attempt(caster, ability, Cast(Native.TKS_CAST_TEST, target, aim, value));
 
         /// <summary>Cancels an ability, or without one all. Returns whether any was running. Nothing is refunded.</summary>
         public bool Cancel(Entity caster, AssetRef<Ability> ability = default)

@@ -36,7 +36,7 @@ namespace Tickstone
         {
             byte* text = stackalloc byte[NameKey.MostBytes];
             KeyValue value;
-            Errors.Check(Native.tks_key_get(world.Handle, entity.Bits, text, NameKey.Encode(name, text), (TksKeyValue*)&value));
+            Errors.Check(Native.tks_ai_key_get(world.Handle, entity.Bits, text, NameKey.Encode(name, text), (TksKeyValue*)&value));
             return value;
         }
 
@@ -47,7 +47,7 @@ namespace Tickstone
         public void SetKey(Entity entity, string name, KeyValue value)
         {
             byte* text = stackalloc byte[NameKey.MostBytes];
-            Errors.Check(Native.tks_key_set(world.Handle, entity.Bits, text, NameKey.Encode(name, text), (TksKeyValue*)&value));
+            Errors.Check(Native.tks_ai_key_set(world.Handle, entity.Bits, text, NameKey.Encode(name, text), (TksKeyValue*)&value));
         }
 
         /// <summary>Ends an action from outside its calls. Returns false if that <see cref="AiCall.Run"/> has ended or been aborted already.</summary>

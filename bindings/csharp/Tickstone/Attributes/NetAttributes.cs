@@ -24,7 +24,7 @@ namespace Tickstone
     public enum RpcSenders
     {
         /// <summary><see cref="Owner"/> for an RPC to the server, and otherwise <see cref="Server"/>.</summary>
-        Usual = 0,
+        Default = 0,
 
         /// <summary>None.</summary>
         Server = (int)Native.TKS_RPC_FROM_SERVER,

@@ -40,7 +40,7 @@ namespace Tickstone
         public bool Parallel { get; set; }
 
         /// <summary>The most entities that a thread takes at a time, rounded up to a multiple of 64. Lower it if <c>Each</c> is slow.</summary>
-        public int BatchSize { get; set; }
+        public int BatchRows { get; set; }
 
         /// <summary>
         /// Runs it on clients too, ahead of the server and again after a rollback. There, if it writes anything or takes an input,

@@ -17,8 +17,8 @@ namespace Tickstone.CodeGen
         /// <inheritdoc cref="EcsSystemAttribute.Parallel"/>
         public bool Parallel { get => type.Parallel; set => type.Parallel = value; }
 
-        /// <inheritdoc cref="EcsSystemAttribute.BatchSize"/>
-        public int BatchSize { get => type.BatchSize; set => type.BatchSize = value; }
+        /// <inheritdoc cref="EcsSystemAttribute.BatchRows"/>
+        public int BatchRows { get => type.BatchRows; set => type.BatchRows = value; }
 
         /// <inheritdoc cref="EcsSystemAttribute.Predicted"/>
         public bool Predicted { get => type.Predicted; set => type.Predicted = value; }

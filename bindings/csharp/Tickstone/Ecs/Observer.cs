@@ -60,7 +60,7 @@ namespace Tickstone
         internal Observer(Store store)
         {
             ulong observer;
-            Errors.Check(Native.tks_observe(store.World.Handle, store.Id, &observer));
+            Errors.Check(Native.tks_observer_create(store.World.Handle, store.Id, &observer));
             this.store = store;
             handle = observer;
             eventsSeen = store.View->event_count;
@@ -76,7 +76,7 @@ namespace Tickstone
             }
 
             TksEvents events;
-            Errors.Check(Native.tks_read_events(world, handle, &events));
+            Errors.Check(Native.tks_observer_read(world, handle, &events));
             eventsSeen = store.View->event_count;
             int count = checked((int)events.count);
             const int AlwaysKept = 4096;
@@ -92,7 +92,7 @@ namespace Tickstone
                 taken[index] = new ComponentEvent<T>(Entity.FromBits(next->entity), (EventKind)next->kind, type.FromNative((byte*)events.values + ((long)index * type.Size)));
             }
 
-            Errors.Check(count > EventQueues.Burst ? Native.tks_read_events(world, handle, &events) : Native.TKS_OK);
+            Errors.Check(count > EventQueues.Burst ? Native.tks_observer_read(world, handle, &events) : Native.TKS_OK);
             return taken.AsSpan(0, count);
         }
 
@@ -101,7 +101,7 @@ namespace Tickstone
         {
             if (handle != 0 && !store.World.IsDisposed)
             {
-                Errors.Check(Native.tks_stop_observing(store.World.Handle, handle));
+                Errors.Check(Native.tks_observer_destroy(store.World.Handle, handle));
             }
 
             handle = 0;

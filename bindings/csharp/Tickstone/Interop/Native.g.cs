@@ -282,7 +282,7 @@ namespace Tickstone.Interop
         /// <summary>
         ///  In a system's function, names the buffer that plays when the system has finished.
         /// </summary>
-        internal const ulong TKS_SYSTEM_COMMANDS = 1;
+        internal const ulong TKS_COMMANDS_OF_SYSTEM = 1;
         /// <summary>
         ///  Spawns an entity; `entity` is zero. It gets a placeholder, which later commands of that buffer can use as an entity,
         ///  also in the fields of their values. In a stream the n-th spawn has the placeholder n, or each may give its own as
@@ -1405,13 +1405,13 @@ namespace Tickstone.Interop
         ///  Call it until there is none: in a `TKS_STEP_ABILITIES`, or at any other time that no query is open.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_abilities_next", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_abilities_next(ulong world, uint* found, TksHit* hit, TksAbilityEvent* @event);
+        internal static extern int tks_abilities_next(ulong world, uint* found, TksEffectHit* hit, TksAbilityEvent* @event);
 
         /// <summary>
         ///  Takes the amounts and the veto of the hit that `tks_abilities_next` last gave from `hit`.
         /// </summary>
         [DllImport(__DllName, EntryPoint = "tks_abilities_judge", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_abilities_judge(ulong world, TksHit* hit);
+        internal static extern int tks_abilities_judge(ulong world, TksEffectHit* hit);
 
         /// <summary>
         ///  Raises a signal for triggers and listeners. `entity` and `other` may be zero.
@@ -1461,15 +1461,15 @@ namespace Tickstone.Interop
         /// <summary>
         ///  The value of a key on an entity's blackboard. A mirror's is that of the last tick.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_key_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_key_get(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
+        [DllImport(__DllName, EntryPoint = "tks_ai_key_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_key_get(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
 
         /// <summary>
         ///  Writes a key of a brain, of a squad, or of an entity that will get a brain. A brain that observes the key reacts
         ///  after the systems of this tick, or between ticks in the next.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_key_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_key_set(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
+        [DllImport(__DllName, EntryPoint = "tks_ai_key_set", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_ai_key_set(ulong world, ulong entity, byte* name, nuint length, TksKeyValue* value);
 
         /// <summary>
         ///  What the AiValue with an id, in the object of a call, is now: a constant, or what its key or parameter holds.
@@ -1770,8 +1770,8 @@ namespace Tickstone.Interop
         /// <summary>
         ///  The same for the `Tags` of an effect or an ability.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_tag_describes", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_tag_describes(ulong world, ulong asset, byte* tag, nuint length, byte* has);
+        [DllImport(__DllName, EntryPoint = "tks_asset_is_tagged", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_asset_is_tagged(ulong world, ulong asset, byte* tag, nuint length, byte* has);
 
         /// <summary>
         ///  Gives an entity a tag until it is removed. Giving it again does nothing.
@@ -1902,20 +1902,20 @@ namespace Tickstone.Interop
         /// <summary>
         ///  Starts to queue a component's events. They pile up until they are read.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_observe", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_observe(ulong world, uint component, ulong* observer);
+        [DllImport(__DllName, EntryPoint = "tks_observer_create", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_observer_create(ulong world, uint component, ulong* observer);
 
         /// <summary>
         ///  Ends a subscription.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_stop_observing", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_stop_observing(ulong world, ulong observer);
+        [DllImport(__DllName, EntryPoint = "tks_observer_destroy", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_observer_destroy(ulong world, ulong observer);
 
         /// <summary>
         ///  Takes the events that were queued since the last read. They last until this observer is next read or stopped.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_read_events", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_read_events(ulong world, ulong observer, TksEvents* events);
+        [DllImport(__DllName, EntryPoint = "tks_observer_read", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_observer_read(ulong world, ulong observer, TksEvents* events);
 
         /// <summary>
         ///  Starts a frame of `elapsed` seconds: as many fixed ticks as have come due, then Update. Call `tks_next_step`
@@ -2334,27 +2334,27 @@ namespace Tickstone.Interop
         /// <summary>
         ///  Fails, with the reason, if physics skips one of the entity's components.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_physics_check", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_physics_check(ulong world, ulong entity);
+        [DllImport(__DllName, EntryPoint = "tks_physics_validate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_validate(ulong world, ulong entity);
 
         /// <summary>
         ///  Sets one of `hits` for each ray. `filter` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_raycast", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_raycast(ulong world, TksRayCast* rays, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
+        [DllImport(__DllName, EntryPoint = "tks_physics_raycast", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_raycast(ulong world, TksRayCast* rays, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
 
         /// <summary>
         ///  Sets one of `hits` for each moving shape. `filter` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_sweep(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
+        [DllImport(__DllName, EntryPoint = "tks_physics_sweep", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_sweep(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, TksPhysicsHit* hits);
 
         /// <summary>
         ///  Sets one of `counts` for each shape: how many colliders it touches. `found` lists those, shape after shape and each
         ///  in order of entity, and lasts until the next call. `filter` may be null.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_overlap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_overlap(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, uint* counts, ulong** found);
+        [DllImport(__DllName, EntryPoint = "tks_physics_overlap", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_physics_overlap(ulong world, TksShapeCast* casts, nuint count, TksPhysicsFilter* filter, uint* counts, ulong** found);
 
         /// <summary>
         ///  Stores the convex hull of 4 to 65,536 points that are not all in one plane. A stored shape is named by its
@@ -2725,45 +2725,45 @@ namespace Tickstone.Interop
         /// <summary>
         ///  Adds a system, which starts with the next frame. One that would close a cycle is refused, naming the members.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_add_system", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_add_system(ulong world, TksSystemDesc* desc, uint* system);
+        [DllImport(__DllName, EntryPoint = "tks_system_add", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_system_add(ulong world, TksSystemDesc* desc, uint* system);
 
         /// <summary>
         ///  Finds the system with this name.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_find_system", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_find_system(ulong world, byte* name, nuint length, uint* system);
+        [DllImport(__DllName, EntryPoint = "tks_system_find", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_system_find(ulong world, byte* name, nuint length, uint* system);
 
         /// <summary>
         ///  Resumes a system, or with zero pauses it, from its next turn.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_set_system_enabled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_set_system_enabled(ulong world, uint system, byte enabled);
+        [DllImport(__DllName, EntryPoint = "tks_system_set_enabled", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_system_set_enabled(ulong world, uint system, byte enabled);
 
         /// <summary>
         ///  Removes a system. It does not run again.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_remove_system", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_remove_system(ulong world, uint system);
+        [DllImport(__DllName, EntryPoint = "tks_system_remove", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_system_remove(ulong world, uint system);
 
         /// <summary>
         ///  In a system's function, `tks_get` for a component that the system declares it reads, and does not write.
         ///  For a singleton, `entity` may be zero.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_system_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_system_get(ulong entity, uint component, void** value, nuint* size);
+        [DllImport(__DllName, EntryPoint = "tks_in_system_get", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_in_system_get(ulong entity, uint component, void** value, nuint* size);
 
         /// <summary>
         ///  In a system's function, `tks_has`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_system_has", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_system_has(ulong entity, uint component, uint* state);
+        [DllImport(__DllName, EntryPoint = "tks_in_system_has", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_in_system_has(ulong entity, uint component, uint* state);
 
         /// <summary>
         ///  In a system's function, `tks_random`.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_system_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_system_random(ulong entity, uint channel, ulong* state);
+        [DllImport(__DllName, EntryPoint = "tks_in_system_random", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_in_system_random(ulong entity, uint channel, ulong* state);
 
         /// <summary>
         ///  Sets a timer. To receive it, ask for `TKS_STEP_TIMERS` with `tks_want_steps`. `timer` may be null.
@@ -2807,14 +2807,14 @@ namespace Tickstone.Interop
         /// <summary>
         ///  Writes the text of a new random key, with no terminator. It must never reach a client.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_generate_key", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_generate_key(byte* key, nuint capacity, nuint* length);
+        [DllImport(__DllName, EntryPoint = "tks_token_key_generate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_token_key_generate(byte* key, nuint capacity, nuint* length);
 
         /// <summary>
         ///  Writes the text of a new token, with no terminator. It admits one client once, so hand it over by HTTPS.
         /// </summary>
-        [DllImport(__DllName, EntryPoint = "tks_generate_token", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int tks_generate_token(TksTokenDesc* desc, byte* token, nuint capacity, nuint* length);
+        [DllImport(__DllName, EntryPoint = "tks_token_generate", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int tks_token_generate(TksTokenDesc* desc, byte* token, nuint capacity, nuint* length);
 
         /// <summary>
         ///  Fills `info` from the text of a token. Only its server can tell whether the token is genuine.
@@ -3045,7 +3045,7 @@ namespace Tickstone.Interop
     ///  An effect that is about to be applied, or to fire.
     /// </summary>
     [StructLayout(LayoutKind.Sequential)]
-    internal unsafe partial struct TksHit
+    internal unsafe partial struct TksEffectHit
     {
         public ulong target;
         /// <summary>
@@ -4345,6 +4345,10 @@ namespace Tickstone.Interop
         ///  The bytes of reliable messages that may wait. The default is 8 MiB.
         /// </summary>
         public ulong max_queued_bytes;
+        /// <summary>
+        ///  Zero.
+        /// </summary>
+        public fixed ulong reserved[4];
     }
 
     /// <summary>
@@ -5861,7 +5865,7 @@ namespace Tickstone.Interop
         /// <summary>
         ///  Null for a system that the host runs in a `TKS_STEP_SYSTEMS` step. Otherwise it is called for each batch of
         ///  `query`, on any of the world's threads, and returns zero or fails the step. It must not throw. The world is
-        ///  busy meanwhile: use `TKS_SYSTEM_COMMANDS`, `tks_system_get`, `tks_system_has` and `tks_system_random`.
+        ///  busy meanwhile: use `TKS_COMMANDS_OF_SYSTEM`, `tks_in_system_get`, `tks_in_system_has` and `tks_in_system_random`.
         /// </summary>
         public void* run;
         /// <summary>

@@ -95,10 +95,10 @@ namespace Tickstone
             int[] takers = names.Select(name => Array.FindIndex(fields, field => field.Name == name)).ToArray();
 
             // A member can hide one of its base class, and the two then keep their order.
-            for (int place = 0; place < names.Count; place++)
+            var latest = new Dictionary<string, int>();
+            for (int place = 0; place < names.Count; latest[names[place]] = place++)
             {
-                int earlier = place == 0 ? -1 : names.LastIndexOf(names[place], place - 1);
-                if (earlier >= 0)
+                if (latest.TryGetValue(names[place], out int earlier))
                 {
                     string name = names[place];
                     takers[place] = takers[earlier] < 0 ? -1 : Array.FindIndex(fields, takers[earlier] + 1, field => field.Name == name);

@@ -123,7 +123,7 @@ namespace Tickstone
             public Subscription(ulong world, Store store)
             {
                 ulong created;
-                Errors.Check(Native.tks_observe(world, store.Id, &created));
+                Errors.Check(Native.tks_observer_create(world, store.Id, &created));
                 (observer, Store) = (created, store);
             }
 
@@ -135,7 +135,7 @@ namespace Tickstone
                 if (Store.View->event_count != eventsSeen || holdsBurst)
                 {
                     eventsSeen = Store.View->event_count;
-                    Errors.Check(Native.tks_read_events(world, observer, &read));
+                    Errors.Check(Native.tks_observer_read(world, observer, &read));
                     holdsBurst = read.count > EventQueues.Burst;
                 }
 

@@ -14,7 +14,7 @@ namespace Tickstone
             TickstoneRuntime.EnsureLoaded();
             byte* text = stackalloc byte[(int)Native.TKS_MAX_TOKEN_TEXT];
             nuint length;
-            Errors.Check(Native.tks_generate_key(text, Native.TKS_MAX_TOKEN_TEXT, &length));
+            Errors.Check(Native.tks_token_key_generate(text, Native.TKS_MAX_TOKEN_TEXT, &length));
             return Encoding.UTF8.GetString(text, (int)length);
         }
 
@@ -42,7 +42,7 @@ namespace Tickstone
             };
             byte* text = stackalloc byte[(int)Native.TKS_MAX_TOKEN_TEXT];
             nuint length;
-            Errors.Check(Native.tks_generate_token(&desc, text, Native.TKS_MAX_TOKEN_TEXT, &length));
+            Errors.Check(Native.tks_token_generate(&desc, text, Native.TKS_MAX_TOKEN_TEXT, &length));
             return Encoding.UTF8.GetString(text, (int)length);
         }
     }

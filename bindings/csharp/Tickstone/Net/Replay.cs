@@ -52,6 +52,9 @@ namespace Tickstone
         /// <summary>The tick of the last snapshot that can be played.</summary>
         public ulong LastTick => native.last_tick;
 
+        /// <summary>The ticks between two snapshots.</summary>
+        public int SendInterval => (int)native.send_interval;
+
         /// <summary>False if the file is cut short or damaged. It then plays up to that place.</summary>
         public bool IsComplete => native.is_complete != 0;
 

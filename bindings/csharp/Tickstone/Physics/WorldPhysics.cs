@@ -43,7 +43,7 @@ namespace Tickstone
             fixed (RayCast* first = rays)
             fixed (PhysicsHit* results = hits)
             {
-                Errors.Check(Native.tks_raycast(world.Handle, (TksRayCast*)first, Count(rays.Length, hits.Length), &native, (TksPhysicsHit*)results));
+                Errors.Check(Native.tks_physics_raycast(world.Handle, (TksRayCast*)first, Count(rays.Length, hits.Length), &native, (TksPhysicsHit*)results));
             }
         }
 
@@ -62,7 +62,7 @@ namespace Tickstone
             fixed (ShapeCast* first = casts)
             fixed (PhysicsHit* results = hits)
             {
-                Errors.Check(Native.tks_sweep(world.Handle, (TksShapeCast*)first, Count(casts.Length, hits.Length), &native, (TksPhysicsHit*)results));
+                Errors.Check(Native.tks_physics_sweep(world.Handle, (TksShapeCast*)first, Count(casts.Length, hits.Length), &native, (TksPhysicsHit*)results));
             }
         }
 
@@ -81,7 +81,7 @@ namespace Tickstone
             fixed (ShapeCast* first = casts)
             fixed (int* results = counts)
             {
-                Errors.Check(Native.tks_overlap(world.Handle, (TksShapeCast*)first, Count(casts.Length, counts.Length), &native, (uint*)results, &found));
+                Errors.Check(Native.tks_physics_overlap(world.Handle, (TksShapeCast*)first, Count(casts.Length, counts.Length), &native, (uint*)results, &found));
             }
 
             nuint total = 0;
@@ -117,7 +117,7 @@ namespace Tickstone
         }
 
         /// <summary>Throws, with the reason, if physics skips one of the entity's components.</summary>
-        public void Check(Entity entity) => Errors.Check(Native.tks_physics_check(world.Handle, entity.Bits));
+        public void Validate(Entity entity) => Errors.Check(Native.tks_physics_validate(world.Handle, entity.Bits));
 
         /// <summary>
         /// Stores the convex hull of 4 to 65,536 points that are not all in one plane. A stored shape is named by its contents, so adding

@@ -29,6 +29,11 @@ namespace Tickstone
         public ServiceRunner(ServiceSchema schema, ServiceOptions options)
         {
             int count = ServiceSchema.Amount(options.Threads, nameof(options.Threads)) == 0 ? Environment.ProcessorCount : options.Threads;
+            if (options.Threads > World.MostThreads)
+            {
+                throw new TickstoneException(ErrorKind.InvalidArgument, $"Threads is {count}, but must be at most {World.MostThreads}.");
+            }
+
             host = options.HostStore == null ? null : new HostWork(options.HostStore, schema.Components, closing.Token);
             Handle = schema.Open(options);
             while (threads.Count < count)

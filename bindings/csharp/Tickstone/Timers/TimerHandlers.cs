@@ -23,11 +23,11 @@ namespace Tickstone
 
         public void Handle(Store payload, PayloadHandler handler) => byPayload[payload.Id] = handler;
 
-        public void Keep<TContext>(TimerHandle timer, Entity owner, TContext context, Action<TContext> callback)
+        public void Keep<TContext>(TimerId timer, Entity owner, TContext context, Action<TContext> callback)
             where TContext : class? =>
             callbacks[timer.Bits] = new Callback { Owner = owner, Context = context, Target = callback, Invoke = Invoker<TContext>.Instance };
 
-        public void Forget(TimerHandle timer) => callbacks.Remove(timer.Bits);
+        public void Forget(TimerId timer) => callbacks.Remove(timer.Bits);
 
         public void ForgetCallbacks() => callbacks.Clear();
 
@@ -74,7 +74,7 @@ namespace Tickstone
                 if (byPayload.TryGetValue(due.component, out PayloadHandler? handler))
                 {
                     source = handler;
-                    handler((byte*)due.payload, new DueTimer(new TimerHandle(due.timer), Entity.FromBits(due.owner)));
+                    handler((byte*)due.payload, new DueTimer(new TimerId(due.timer), Entity.FromBits(due.owner)));
                 }
                 else if ((due.flags & Native.TKS_TIMER_LOOPING) != 0 ? callbacks.TryGetValue(due.timer, out Callback callback) : callbacks.Remove(due.timer, out callback))
                 {

@@ -14,17 +14,17 @@ namespace Tickstone
         public Query Query() => everything;
 
         /// <summary>Opens a query. Unless it is for a visit, nothing counts as written or as seen.</summary>
-        internal OpenQuery OpenQuery(Query query, int partSize, Store? shared, void* value, bool isVisit)
+        internal OpenQuery OpenQuery(Query query, int batchRows, Store? shared, void* value, bool isVisit)
         {
-            if (partSize < 0)
+            if (batchRows < 0)
             {
-                throw new TickstoneException(ErrorKind.InvalidArgument, $"The size of a part is {partSize}, but cannot be negative.");
+                throw new TickstoneException(ErrorKind.InvalidArgument, $"The size of a part is {batchRows}, but cannot be negative.");
             }
 
             var desc = new TksQueryDesc
             {
                 size = (uint)sizeof(TksQueryDesc),
-                batch_rows = (uint)partSize,
+                batch_rows = (uint)batchRows,
                 changed_since = query.LastVisit,
                 shared = shared?.Id ?? 0,
                 shared_size = (uint)(shared?.Type.Size ?? 0),

@@ -43,7 +43,7 @@ namespace Tickstone
                 write_count = (nuint)type.Writes.Count,
             };
             uint id;
-            Errors.Check(Native.tks_add_system(Handle, &desc, &id));
+            Errors.Check(Native.tks_system_add(Handle, &desc, &id));
             runner.Id = id;
             systems.AddRange(new SystemRunner?[id + 1 - systems.Count]);
             systems[(int)id] = runner;
@@ -56,14 +56,14 @@ namespace Tickstone
 
         /// <summary>Pauses or resumes a system, from its next turn.</summary>
         public void SetSystemEnabled<T>(bool enabled)
-            where T : class, IEcsSystem => Errors.Check(Native.tks_set_system_enabled(Handle, RunnerOf<T>().Id, enabled ? (byte)1 : (byte)0));
+            where T : class, IEcsSystem => Errors.Check(Native.tks_system_set_enabled(Handle, RunnerOf<T>().Id, enabled ? (byte)1 : (byte)0));
 
         /// <summary>Removes a system and returns it. It does not run again, and is no longer the world's to dispose of.</summary>
         public T RemoveSystem<T>()
             where T : class, IEcsSystem
         {
             SystemRunner runner = RunnerOf<T>();
-            Errors.Check(Native.tks_remove_system(Handle, runner.Id));
+            Errors.Check(Native.tks_system_remove(Handle, runner.Id));
             systems[(int)runner.Id] = null;
             return (T)runner.Instance;
         }

@@ -16,7 +16,7 @@ namespace Tickstone
             : throw new TickstoneException(ErrorKind.InvalidArgument, $"{seconds} seconds are no number of ticks that a timer can wait.");
 
         /// <summary>Sets a timer that carries a value to <see cref="OnTimer{T}"/>. It is saved, hashed and rolled back.</summary>
-        public TimerHandle SetTimer<T>(Timing timing, in T payload)
+        public TimerId SetTimer<T>(Timing timing, in T payload)
             where T : unmanaged, IValueComponent
         {
             Store store = StoreOf<T>();
@@ -28,11 +28,11 @@ namespace Tickstone
         /// Sets a timer that calls back with a context. With a static lambda it makes no garbage. It is left out of saves, hashes
         /// and rollbacks, and a restore cancels it.
         /// </summary>
-        public TimerHandle SetTimer<TContext>(Timing timing, TContext context, Action<TContext> callback)
+        public TimerId SetTimer<TContext>(Timing timing, TContext context, Action<TContext> callback)
             where TContext : class?
         {
             _ = callback ?? throw new ArgumentNullException(nameof(callback));
-            TimerHandle timer = SetTimer(timing, new TksTimerDesc { flags = Native.TKS_TIMER_TRANSIENT });
+            TimerId timer = SetTimer(timing, new TksTimerDesc { flags = Native.TKS_TIMER_TRANSIENT });
             Timers.Keep(timer, timing.Owner, context, callback);
             return timer;
         }
@@ -47,7 +47,7 @@ namespace Tickstone
         }
 
         /// <summary>Ends a timer, even one that is due and has yet to fire. Returns whether it was active.</summary>
-        public bool CancelTimer(TimerHandle timer)
+        public bool CancelTimer(TimerId timer)
         {
             byte wasActive;
             Errors.Check(Native.tks_timer_cancel(Handle, timer.Bits, &wasActive));
@@ -56,13 +56,21 @@ namespace Tickstone
         }
 
         /// <summary>Gives an active timer a new interval, and starts its wait again.</summary>
-        public void SetTimerInterval(TimerHandle timer, int ticks) => Errors.Check(Native.tks_timer_set_interval(Handle, timer.Bits, Timing.Checked(ticks)));
+        public void SetTimerInterval(TimerId timer, int ticks) => Errors.Check(Native.tks_timer_set_interval(Handle, timer.Bits, Timing.Checked(ticks)));
+
+        /// <summary>The number of active timers. It looks at every one.</summary>
+        public int CountTimers()
+        {
+            nuint count;
+            Errors.Check(Native.tks_timer_count(Handle, &count));
+            return (int)count;
+        }
 
         /// <summary>Whether a timer has yet to fire.</summary>
-        public bool IsTimerActive(TimerHandle timer) => TimerTicksLeft(timer) != null;
+        public bool IsTimerActive(TimerId timer) => TimerTicksLeft(timer) != null;
 
         /// <summary>The ticks until a timer fires, or null if it has ended.</summary>
-        public long? TimerTicksLeft(TimerHandle timer)
+        public long? TimerTicksLeft(TimerId timer)
         {
             byte isActive;
             ulong left;
@@ -70,7 +78,7 @@ namespace Tickstone
             return isActive != 0 ? (long)left : (long?)null;
         }
 
-        private TimerHandle SetTimer(Timing timing, TksTimerDesc desc)
+        private TimerId SetTimer(Timing timing, TksTimerDesc desc)
         {
             desc.size = (uint)sizeof(TksTimerDesc);
             desc.flags |= timing.Flags;
@@ -78,7 +86,7 @@ namespace Tickstone
             desc.owner = timing.Owner.Bits;
             ulong timer;
             Errors.Check(Native.tks_timer_set(Handle, &desc, &timer));
-            return new TimerHandle(timer);
+            return new TimerId(timer);
         }
     }
 }

@@ -22,7 +22,7 @@ namespace Tickstone
         /// <summary>What a disposed world reads in place of native memory: no entities at all.</summary>
         internal static readonly TksWorldView* NoView = (TksWorldView*)Raw.AllocateZeroed(sizeof(TksWorldView));
 
-        private const int MostThreads = 1024;
+        internal const int MostThreads = 256;
 
         /// <summary>Guards <see cref="holds"/> and the flags of disposal, since Dispose may come from any thread.</summary>
         private readonly object lifetime = new object();
@@ -230,7 +230,7 @@ namespace Tickstone
         private static ulong Create(WorldOptions options)
         {
             CheckRange(nameof(options.TickRate), options.TickRate, 1000);
-            CheckRange(nameof(options.MaxCatchUp), options.MaxCatchUp, int.MaxValue);
+            CheckRange(nameof(options.MaxCatchUp), options.MaxCatchUp, 1 << 20);
             CheckRange(nameof(options.Threads), options.Threads, MostThreads);
             TickstoneRuntime.EnsureLoaded();
             var desc = new TksWorldDesc

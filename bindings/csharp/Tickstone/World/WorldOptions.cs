@@ -22,7 +22,7 @@ namespace Tickstone
         public AssetSet? Assets { get; set; }
 
         /// <summary>How many threads run parallel systems, the caller's included. The results do not depend on it.</summary>
-        public int Threads { get; set; } = Environment.ProcessorCount;
+        public int Threads { get; set; } = Math.Min(Environment.ProcessorCount, World.MostThreads);
 
         /// <summary>An engine's job system, to use in place of threads of the world's own.</summary>
         public IJobRunner? JobRunner { get; set; }

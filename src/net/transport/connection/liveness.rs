@@ -10,7 +10,7 @@ const MAX_PING_INTERVAL: Duration = Duration::from_millis(500);
 const FIRST_PING_INTERVAL: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
-pub enum Change {
+pub(crate) enum Change {
     Interrupted,
     Resumed,
     Ended(Disconnect),

@@ -31,6 +31,7 @@ open_enum! {
 /// Two colliders began or ceased to touch.
 #[derive(Debug, Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct PhysicsEvent {
     /// The trigger, or else the lower entity. Either may have been destroyed.
     pub first: Entity,

@@ -96,8 +96,8 @@ namespace Tickstone
         public BatchEnumerator GetEnumerator() => Open().GetEnumerator(closeAtEnd: true);
 
         /// <summary>Opens the query in parts that other threads can take. Dispose of the result when they have finished.</summary>
-        /// <param name="partSize">The most entities in a part, rounded up to a multiple of 64. Zero gives one part for each table.</param>
-        public OpenQuery Open(int partSize = 0) => World.OpenQuery(this, partSize, null, null, isVisit: true);
+        /// <param name="batchRows">The most entities in a part, rounded up to a multiple of 64. Zero gives one part for each table.</param>
+        public OpenQuery Open(int batchRows = 0) => World.OpenQuery(this, batchRows, null, null, isVisit: true);
 
         /// <summary>Calls a delegate for each match, with a component to read or write. A system is several times faster.</summary>
         public void Each<T1>(EntityAction<T1> action)
@@ -277,10 +277,10 @@ namespace Tickstone
         public BatchEnumerator GetEnumerator() => Open().GetEnumerator(closeAtEnd: true);
 
         /// <inheritdoc cref="Query.Open"/>
-        public OpenQuery Open(int partSize = 0)
+        public OpenQuery Open(int batchRows = 0)
         {
             TShared copy = value;
-            return query.World.OpenQuery(query, partSize, Store, &copy, isVisit: true);
+            return query.World.OpenQuery(query, batchRows, Store, &copy, isVisit: true);
         }
 
         /// <inheritdoc cref="Query.CopyTo(Span{Entity})"/>

@@ -78,7 +78,7 @@ namespace Tickstone
                     return 0;
                 }
 
-                open = Query.Open(!Type.Parallel ? 0 : Type.BatchSize > 0 ? Type.BatchSize : DefaultBatchSize);
+                open = Query.Open(!Type.Parallel ? 0 : Type.BatchRows > 0 ? Type.BatchRows : DefaultBatchSize);
                 return open.PartCount;
             }
             catch (Exception fault)

@@ -20,7 +20,7 @@ namespace Tickstone
     public enum Peers
     {
         /// <summary>In <see cref="Phase.FixedUpdate"/>, on the server, and on clients too if it is predicted. In <see cref="Phase.Update"/>, everywhere.</summary>
-        Usual = 0,
+        Default = 0,
 
         /// <summary>Only on the server.</summary>
         Server = (int)Native.TKS_SYSTEM_ON_SERVER,
@@ -75,7 +75,7 @@ namespace Tickstone
 
         internal bool Parallel { get; set; }
 
-        internal int BatchSize { get; set; }
+        internal int BatchRows { get; set; }
 
         internal bool Exclusive { get; set; }
 

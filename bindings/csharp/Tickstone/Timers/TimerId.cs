@@ -5,9 +5,9 @@ using Tickstone.Interop;
 namespace Tickstone
 {
     /// <summary>Names a timer. Once the timer has ended it names no other. A component can hold one.</summary>
-    public readonly struct TimerHandle : IEquatable<TimerHandle>
+    public readonly struct TimerId : IEquatable<TimerId>
     {
-        internal TimerHandle(ulong bits) => Bits = bits;
+        internal TimerId(ulong bits) => Bits = bits;
 
         /// <summary>Whether it names no timer at all.</summary>
         public bool IsNull => Bits == 0;
@@ -15,16 +15,16 @@ namespace Tickstone
         internal ulong Bits { get; }
 
         /// <summary>Whether both name the same timer.</summary>
-        public static bool operator ==(TimerHandle a, TimerHandle b) => a.Bits == b.Bits;
+        public static bool operator ==(TimerId a, TimerId b) => a.Bits == b.Bits;
 
         /// <summary>Whether they name different timers.</summary>
-        public static bool operator !=(TimerHandle a, TimerHandle b) => a.Bits != b.Bits;
+        public static bool operator !=(TimerId a, TimerId b) => a.Bits != b.Bits;
 
         /// <inheritdoc/>
-        public bool Equals(TimerHandle other) => Bits == other.Bits;
+        public bool Equals(TimerId other) => Bits == other.Bits;
 
         /// <inheritdoc/>
-        public override bool Equals(object? obj) => obj is TimerHandle other && Bits == other.Bits;
+        public override bool Equals(object? obj) => obj is TimerId other && Bits == other.Bits;
 
         /// <inheritdoc/>
         public override int GetHashCode() => Bits.GetHashCode();
@@ -60,10 +60,10 @@ namespace Tickstone
     /// <summary>A timer that has fired.</summary>
     public readonly struct DueTimer
     {
-        internal DueTimer(TimerHandle handle, Entity owner) => (Handle, Owner) = (handle, owner);
+        internal DueTimer(TimerId timer, Entity owner) => (Timer, Owner) = (timer, owner);
 
         /// <summary>The timer. It is still active only if it is looping.</summary>
-        public TimerHandle Handle { get; }
+        public TimerId Timer { get; }
 
         /// <summary>Its owner, which is alive, or <see cref="Entity.Null"/>.</summary>
         public Entity Owner { get; }
