@@ -190,7 +190,7 @@ TEST_F(Net, ARecordingPlaysAndSeeks) {
     const auto health_at = [&](uint64_t tick) {
         replay.seek(tick);
         viewer.world.update(0);
-        return viewer.world.get<Health>(replay.find(server.network_id(enemy))).value;
+        return viewer.world.get<Health>(replay.find_by_network_id(server.network_id(enemy))).value;
     };
     EXPECT_EQ(health_at(Replay::info(file).last_tick), 2);
     EXPECT_EQ(health_at(Replay::info(file).first_tick + 10), 1);
