@@ -1,17 +1,14 @@
 using System;
 using System.Collections.Generic;
 using System.ComponentModel;
-using System.IO;
 using System.Linq;
 using System.Reflection;
 using NUnit.Framework;
 
 namespace Tickstone.Tests
 {
-    /// <summary>The public surface still has every line of its record. With TICKSTONE_BLESS set, what is new is added.</summary>
     public sealed class SurfaceTests
     {
-        private const string Record = "api/csharp.txt";
         private const BindingFlags Declared = BindingFlags.DeclaredOnly | BindingFlags.Public | BindingFlags.NonPublic | BindingFlags.Instance | BindingFlags.Static;
 
         [Test]
@@ -25,14 +22,7 @@ namespace Tickstone.Tests
             // What only generated code calls ships with its generator.
             IEnumerable<Type> types = typeof(World).Assembly.GetExportedTypes()
                 .Where(type => type.Namespace != "Tickstone.CodeGen" && type.Name[0] != '<' && type.Name != "Tickstone_RuntimeRegistry");
-            string[] surface = types.SelectMany(Describe).Distinct().OrderBy(line => line, StringComparer.Ordinal).ToArray();
-            Assert.IsEmpty(File.ReadAllLines(Record).Except(surface).ToArray(), $"Programs may rely on these lines of {Record}, which are no longer true.");
-            if (Environment.GetEnvironmentVariable("TICKSTONE_BLESS") != null)
-            {
-                File.WriteAllText(Record, string.Concat(surface.Select(line => line + "\n")));
-            }
-
-            Assert.IsEmpty(surface.Except(File.ReadAllLines(Record)).ToArray(), $"{Record} lacks what is new. Run `cargo xtask test csharp` with TICKSTONE_BLESS=1.");
+            SurfaceRecord.Check("api/csharp.txt", types.SelectMany(Describe));
         }
 
         private static IEnumerable<string> Describe(Type type) => type.GetMembers(Declared).Select(Describe).OfType<string>()
