@@ -373,7 +373,6 @@ impl Store {
     }
 
     /// Makes room in the sparse set for `count` more entities in one step.
-    #[cfg(feature = "nav")]
     pub(crate) fn reserve_members(&mut self, count: usize) {
         let rows = self.members.len();
         if rows + count > self.columns[0].capacity {
