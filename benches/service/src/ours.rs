@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use tickstone::schema::Component;
 use tickstone::service::{
-    Access, Mode, Request, Service, ServiceDesc, ServiceOptions, StoredDesc, ServiceSystemId, Work,
+    Access, Mode, Request, Service, ServiceDesc, ServiceOptions, ServiceSystemId, StoredDesc, Work,
 };
 
 use crate::game::{Block, COMPONENTS, Task, name};
