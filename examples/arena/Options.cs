@@ -8,14 +8,15 @@ namespace Arena
     /// <summary>The command line.</summary>
     internal sealed class Options
     {
-        public const int MostBots = 512;
+        /// <summary>Each bot keeps every hero's recent states, so one process's memory grows with the square.</summary>
+        public const int MostBots = 128;
 
         public const string Usage = @"Bots fight 1,000 monsters over UDP. Watch in the inspector, whose address is printed.
 
 Usage: cargo xtask demo arena [OPTIONS]
 
   --seconds N       How long to play (default 30)
-  --bots N          Players in this process, up to 512 (default 8, and none with --serve)
+  --bots N          Players in this process, up to 128 (default 8, and none with --serve)
   --serve           Be a server for other processes
   --listen ADDRESS  Where that listens (default 127.0.0.1:7777). Anyone who reaches it may join
   --join ADDRESS    Be only the bots, for a server elsewhere

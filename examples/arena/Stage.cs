@@ -26,7 +26,7 @@ namespace Arena
                     {
                         Address = options.Listen,
                         OpenForDevelopment = true,
-                        MaxClients = Options.MostBots,
+                        MaxClients = 512,
                         ViewDistance = Match.ViewDistance,
                         Budget = Match.Budget,
                     }));

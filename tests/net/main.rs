@@ -18,5 +18,8 @@ mod prediction;
 mod replays;
 mod replication;
 mod rpcs;
+// Other systems allow a process too few sockets by default.
+#[cfg(target_os = "linux")]
+mod scale;
 mod snapshots;
 mod support;
