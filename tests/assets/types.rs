@@ -76,3 +76,13 @@ fn a_last_part_that_two_types_share_needs_the_full_name() {
         "a:1: i: 'Hull' needs the feature `physics`, which this build lacks"
     );
 }
+
+#[test]
+fn inheritance_cannot_multiply_a_types_file_without_end() {
+    let doc = "x".repeat(1 << 20);
+    let base = format!(r#"{{"Name": "Big", "Fields": [{{"Name": "Size", "Type": "f32", "Doc": "{doc}"}}]}}"#);
+    let heirs = (0..3000).map(|index| format!(r#"{{"Name": "Heir{index}", "Base": "Big"}}"#));
+    let file = format!(r#"{{"Version": 1, "Types": [{base}, {}]}}"#, heirs.collect::<Vec<_>>().join(","));
+    let refusal = with_file(&file).err().unwrap();
+    assert!(refusal.contains("with what they inherit, the types take over 256 MiB"), "{refusal}");
+}

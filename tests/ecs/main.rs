@@ -4,6 +4,7 @@ mod commands;
 mod components;
 mod counting;
 mod hierarchy;
+mod limits;
 mod memory;
 mod model;
 mod queries;

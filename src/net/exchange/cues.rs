@@ -76,3 +76,16 @@ impl Cues {
         self.spare.extend(self.played.extract_if(.., is_over).map(|cue| cue.bytes));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cues_of_ticks_that_never_come_play_and_do_not_pile_up() {
+        let mut cues = Cues::default();
+        let far = |index: u64| Envelope { rpc: 0, entity: 0, peer: 0, tick: (1 << 40) + index };
+        assert!((0..5000).all(|index| cues.confirm(far(index), Entity::NULL)));
+        assert_eq!(cues.played.len(), 4096);
+    }
+}

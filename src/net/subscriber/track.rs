@@ -225,3 +225,16 @@ impl std::ops::IndexMut<Spot> for Tracks {
         &mut chunk.expect("the spot has a track")[spot.slot as usize % CHUNK]
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scattered_slots_are_refused_and_crowded_ones_are_not() {
+        let tracks = Tracks { blocks: vec![Vec::new()], dirty: Vec::new(), chunks: 0 };
+        let spots = |apart: u32| (0..40_000u32).map(move |index| Spot { replicator: 0, slot: index * apart });
+        assert!(tracks.check_room(spots(1)).is_ok());
+        assert!(tracks.check_room(spots(CHUNK as u32)).unwrap_err().message().contains("spread over"));
+    }
+}
