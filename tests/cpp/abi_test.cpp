@@ -115,8 +115,17 @@ long status_of(const std::string& key) {
     return 0;
 }
 
+#ifdef __SANITIZE_ADDRESS__
+extern "C" size_t __sanitizer_get_current_allocated_bytes();
+
+/// The sanitizer holds freed memory back, so the resident size would count that.
+long kilobytes_in_use() { return static_cast<long>(__sanitizer_get_current_allocated_bytes() / 1024); }
+#else
+long kilobytes_in_use() { return status_of("VmRSS:"); }
+#endif
+
 TEST(Abi, AThousandStartsAndStopsLeaveNoPortThreadOrMemoryTaken) {
-    const long threads = status_of("Threads:"), kilobytes = status_of("VmRSS:");
+    const long threads = status_of("Threads:"), kilobytes = kilobytes_in_use();
     ServerOptions options;
     options.address = "127.0.0.1:0";
     options.open_for_development = true;
@@ -131,7 +140,7 @@ TEST(Abi, AThousandStartsAndStopsLeaveNoPortThreadOrMemoryTaken) {
     }
     // The system may list a thread for a moment after it has been joined.
     EXPECT_LE(status_of("Threads:"), threads + 2);
-    EXPECT_LT(status_of("VmRSS:"), kilobytes + 8000);
+    EXPECT_LT(kilobytes_in_use(), kilobytes + 8000);
 }
 
 }  // namespace
