@@ -101,7 +101,6 @@ fn meaning<'a>(assets: &'a Assets, call: &AiCall, value: AssetId, is_of_target: 
         .and_then(|site| Some((site, site.values.iter().find(|it| it.0 == value)?.1)));
     let (site, operand) = found
         .ok_or_else(|| error!(NotFound, "the object of this call has no AiValue with the id {}", value.0))?;
-
     Ok(match operand {
         Operand::Constant(value) => Meaning::Fixed(value),
         Operand::Itself => Meaning::Fixed(call.entity.into()),

@@ -9,6 +9,8 @@ use super::{TickTime, World};
 use crate::Result;
 use crate::error::ensure;
 
+pub(super) const MAX_FRAME_TICKS: u32 = 1 << 20;
+
 /// A frame this close to a whole tick runs it, so that frames of exactly one tick never run none and then two.
 const TICK_TOLERANCE: f64 = 1e-4;
 const FRAMES_PER_TRIM: u64 = 64;
@@ -171,8 +173,11 @@ impl World {
 
     /// Starts a frame of exactly `count` fixed ticks, whatever the cap on catching up.
     pub fn begin_ticks(&mut self, count: u32) -> Result<()> {
-        const MAX: u32 = 1 << 20;
-        ensure!(count <= MAX, LimitReached, "a frame runs at most {MAX} ticks, not {count}");
+        ensure!(
+            count <= MAX_FRAME_TICKS,
+            LimitReached,
+            "a frame runs at most {MAX_FRAME_TICKS} ticks, not {count}"
+        );
         self.begin(f64::from(count) / f64::from(self.options.tick_rate), Some(count))
     }
 

@@ -126,7 +126,7 @@ impl WorldOptions {
             "tick_rate is {tick_rate}, but must be from 1 to {MAX_TICK_RATE}"
         );
         ensure!(
-            (1..=1 << 20).contains(&self.max_catch_up),
+            (1..=super::frame::MAX_FRAME_TICKS).contains(&self.max_catch_up),
             InvalidArgument,
             "max_catch_up must be at least 1, and at most 2^20"
         );

@@ -41,7 +41,6 @@ pub(super) fn describe(subject: &Subject<'_>, entity: Entity) -> Result<Value> {
 fn component(world: &World, (entity, id): (Entity, ComponentId), is_past: bool) -> Result<Value> {
     let (desc, mut reader) = (world.component_desc(id)?, Reader::new(world.assets(), is_past));
     let bytes = world.get_bytes(entity, id)?;
-
     // Besides the copies of its networked fields, a host's value has only the host's own bookkeeping.
     let fields: Vec<_> =
         desc.fields.iter().filter(|field| field.networked || !desc.host_saved).cloned().collect();

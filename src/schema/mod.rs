@@ -13,7 +13,6 @@ pub(crate) mod words;
 
 pub(crate) use component::BUFFER_ALIGN;
 pub use component::{ComponentDesc, MAX_COMPONENT_SIZE, Storage};
-pub(crate) use field::MAX_FIELDS;
 pub use field::{Elements, Field, FieldKind, Scalar};
 pub use math::{Quat, Vec2, Vec3, Vec4};
 pub(crate) use typed::open_enum;

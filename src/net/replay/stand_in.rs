@@ -10,10 +10,8 @@ use crate::ecs::{ComponentId, World};
 use crate::error::{ensure, error};
 use crate::net::InputDesc;
 use crate::net::terms::Terms;
-use crate::schema::field::MAX_DEPTH;
-use crate::schema::{
-    ComponentDesc, Elements, Field, FieldKind, MAX_COMPONENT_SIZE, MAX_FIELDS, Scalar, Storage,
-};
+use crate::schema::field::{MAX_DEPTH, MAX_FIELDS};
+use crate::schema::{ComponentDesc, Elements, Field, FieldKind, MAX_COMPONENT_SIZE, Scalar, Storage};
 use crate::snapshot::{Formatter, ReplicatorDesc};
 
 /// Shows the words of a component that the game wrote itself, if it has no fields to show.

@@ -96,13 +96,15 @@ namespace Tickstone
 
             // A member can hide one of its base class, and the two then keep their order.
             var latest = new Dictionary<string, int>();
-            for (int place = 0; place < names.Count; latest[names[place]] = place++)
+            for (int place = 0; place < names.Count; place++)
             {
                 if (latest.TryGetValue(names[place], out int earlier))
                 {
                     string name = names[place];
                     takers[place] = takers[earlier] < 0 ? -1 : Array.FindIndex(fields, takers[earlier] + 1, field => field.Name == name);
                 }
+
+                latest[names[place]] = place;
             }
 
             var seekers = new Stack<int>(Enumerable.Range(0, fields.Length).Except(takers).Reverse());

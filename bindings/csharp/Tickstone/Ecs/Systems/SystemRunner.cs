@@ -7,7 +7,7 @@ namespace Tickstone
     /// <summary>One system in one world.</summary>
     internal sealed unsafe class SystemRunner
     {
-        private const int DefaultBatchSize = 1024;
+        private const int DefaultBatchRows = 1024;
 
         private readonly Store[] singletons;
         private OpenQuery open;
@@ -78,7 +78,7 @@ namespace Tickstone
                     return 0;
                 }
 
-                open = Query.Open(!Type.Parallel ? 0 : Type.BatchRows > 0 ? Type.BatchRows : DefaultBatchSize);
+                open = Query.Open(!Type.Parallel ? 0 : Type.BatchRows > 0 ? Type.BatchRows : DefaultBatchRows);
                 return open.PartCount;
             }
             catch (Exception fault)
